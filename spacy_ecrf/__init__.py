@@ -1,0 +1,3 @@
+"""Open-ontology slot filling for spaCy."""
+
+__version__ = "0.1.0"

@@ -1,0 +1,1 @@
+"""Pretraining: data preparation, and a training loop that needs no spaCy."""
