@@ -1,0 +1,1 @@
+"""The model-written corpus: its format is in assets/written/README.md."""
