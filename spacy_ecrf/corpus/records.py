@@ -12,6 +12,14 @@ class Mention(NamedTuple):
     label: str
 
 
+class Dropped(NamedTuple):
+    """Something in the source that was left out."""
+
+    reason: str
+    origin: str
+    detail: str
+
+
 @dataclass
 class Utterance:
     text: str
@@ -24,6 +32,8 @@ class Utterance:
     domain: str = ""
     # Where it was read, as "file:line", for messages.
     origin: str = ""
+    # The slots that the text was labelled for; None when it was labelled for all.
+    annotated: list[str] | None = None
 
 
 @dataclass
@@ -33,3 +43,10 @@ class Dataset:
     utterances: list[Utterance] = field(default_factory=list)
     slots: list[dict[str, Any]] = field(default_factory=list)
     intents: list[dict[str, Any]] = field(default_factory=list)
+    dropped: list[Dropped] = field(default_factory=list)
+
+    def extend(self, other: "Dataset") -> None:
+        self.utterances += other.utterances
+        self.slots += other.slots
+        self.intents += other.intents
+        self.dropped += other.dropped

@@ -1,0 +1,51 @@
+"""CoNLL: a token on each line, its tag in the last column, a blank line after each text."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+from pathlib import Path
+
+from spacy_ecrf.corpus.bio import TAG, check_tag, tagged_utterance
+from spacy_ecrf.corpus.records import Dataset, Utterance
+from spacy_ecrf.files import read_text
+
+_INTENT_COMMENT = re.compile(r"#\s*intent\s*[=:]\s*(.+)", re.IGNORECASE)
+
+
+def read_conll(path: Path) -> Dataset:
+    utterances = (_utterance(path, block) for block in _blocks(path))
+    return Dataset([utterance for utterance in utterances if utterance])
+
+
+def _blocks(path: Path) -> Iterator[list[tuple[int, str]]]:
+    lines = enumerate((line.strip() for line in read_text(path).split("\n")), 1)
+    for has_text, block in groupby(lines, key=lambda numbered: bool(numbered[1])):
+        if has_text:
+            yield list(block)
+
+
+def _utterance(path: Path, block: list[tuple[int, str]]) -> Utterance | None:
+    rows, intents = [], None
+    for number, line in block:
+        cells = [cell.strip() for cell in line.split("\t" if "\t" in line else None)]
+        # A hashtag is a token like any other, so "#" alone does not make a comment.
+        if line.startswith("#") and (" = " in line or not TAG.fullmatch(cells[-1])):
+            if comment := _INTENT_COMMENT.match(line):
+                intents = [comment[1]]
+        elif cells[0] != "-DOCSTART-":
+            if len(cells) < 2:
+                raise ValueError(f"{path}:{number}: expected a token and a tag, found {line!r}.")
+            check_tag(cells[-1], f"{path}:{number}")
+            rows.append(cells)
+    if not rows:
+        return None
+    column = 1 if _is_numbered(rows) else 0
+    rows = [cells for cells in rows if cells[column]]
+    tokens, tags = [cells[column] for cells in rows], [cells[-1] for cells in rows]
+    utterance = tagged_utterance(tokens, tags, f"{path}:{block[0][0]}")
+    utterance.intents = intents
+    return utterance
+
+
+def _is_numbered(rows: list[list[str]]) -> bool:
+    return all(len(cells) > 2 and cells[0].isdigit() for cells in rows) and int(rows[0][0]) <= 1

@@ -1,0 +1,35 @@
+"""Google's simulated dialogues (Sim-M and Sim-R), whose offsets count tokens."""
+
+from pathlib import Path
+from typing import Any
+
+from spacy_ecrf.corpus.bio import token_starts
+from spacy_ecrf.corpus.json_records import expecting, json_records
+from spacy_ecrf.corpus.records import Dataset, Mention, Utterance
+
+
+def read_sim(path: Path) -> Dataset:
+    dataset = Dataset()
+    for origin, dialogue in json_records(path):
+        with expecting("a simulated dialogue", origin):
+            dataset.utterances += [_user_turn(turn, origin) for turn in dialogue["turns"]]
+    return dataset
+
+
+def _user_turn(turn: dict[str, Any], origin: str) -> Utterance:
+    said = turn["user_utterance"]
+    starts = token_starts(said["tokens"])
+    return Utterance(
+        " ".join(said["tokens"]),
+        [
+            Mention(starts[span["start"]], starts[span["exclusive_end"]] - 1, span["slot"])
+            for span in said["slots"]
+        ],
+        intents=turn.get("user_intents"),
+        requested=[
+            act["slot"]
+            for act in turn.get("system_acts", [])
+            if act["type"] == "REQUEST" and "slot" in act
+        ],
+        origin=origin,
+    )

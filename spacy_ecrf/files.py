@@ -1,0 +1,43 @@
+"""Read text files, and write outputs whole or not at all."""
+
+import errno
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+def read_text(path: Path, errors: str = "strict") -> str:
+    """The text of a UTF-8 file, with every kind of line end turned into a newline."""
+    try:
+        return path.read_text(encoding="utf-8-sig", errors=errors)
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise ValueError(f"{path}:{line}: not UTF-8 text. Save the file as UTF-8.") from None
+
+
+@contextmanager
+def replacing(path: Path | str) -> Iterator[Path]:
+    """Yield an unused path to write a file or folder to, and move that to `path` on success.
+
+    If the block fails, nothing is left behind and what was at `path` is untouched.
+    A folder replaces an earlier folder with all that it held.
+    """
+    target = Path(path).resolve()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    # Beside the target, because a rename is atomic only within one file system.
+    staging = Path(tempfile.mkdtemp(prefix=".partial-", dir=target.parent))
+    temporary, earlier = staging / target.name, staging / f"{target.name}.earlier"
+    try:
+        yield temporary
+        if target.is_dir():
+            if not temporary.is_dir():
+                raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), str(path))
+            target.rename(earlier)  # A rename cannot overwrite a folder that holds files.
+        temporary.replace(target)
+    finally:
+        if earlier.exists() and not target.exists():
+            earlier.rename(target)
+        shutil.rmtree(staging, ignore_errors=True)
