@@ -1,0 +1,93 @@
+"""Split words into an encoder's pieces.
+
+Each word is split on its own, so pieces align with spaCy's tokens whatever the tokenizer. Words
+are put in lower case, so that a result does not hang on how a text was capitalised.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from tokenizers import Tokenizer, models, processors
+
+from ..schema import Intent, Slot
+
+# With these two, a window or a description always fits an encoder's 512 positions.
+MAX_WORD_PIECES = 8
+MAX_LABEL_PIECES = 160
+MAX_SHOWN_EXAMPLES = 8
+_CACHE_SIZE = 50_000
+_MAX_WORD_CHARS = 64
+_LABEL_WORD = re.compile(r"\w+|[^\w\s]")
+
+
+class Splitter:
+    def __init__(self, tokenizer_json: str) -> None:
+        self._tokenizer = tokenizer = Tokenizer.from_str(tokenizer_json)
+        tokenizer.no_padding()
+        tokenizer.no_truncation()
+        # A text that spells "[SEP]" is text.
+        tokenizer.encode_special_tokens = True
+        framed = tokenizer.encode("a")
+        inner = [index for index, special in enumerate(framed.special_tokens_mask) if not special]
+        self.prefix = tuple(framed.ids[: inner[0]])
+        self.suffix = tuple(framed.ids[inner[-1] + 1 :])
+        self._word_mark = tokenizer.token_to_id("▁")
+        self._blank = tuple(tokenizer.encode("_", add_special_tokens=False).ids[-1:])
+        self._cache: dict[str, tuple[int, ...]] = {}
+
+    @classmethod
+    def of_whole_words(cls, words: Iterable[str]) -> "Splitter":
+        """One piece for each of these words, and piece 0 for every other."""
+        vocabulary = ["<unknown>", "<start>", *sorted({word.lower() for word in words})]
+        ids = {" " + word: index for index, word in enumerate(dict.fromkeys(vocabulary))}
+        tokenizer = Tokenizer(models.WordLevel(ids, unk_token=" <unknown>"))
+        start = [("<start>", 1)]
+        tokenizer.post_processor = processors.TemplateProcessing("<start> $A", special_tokens=start)
+        return cls(tokenizer.to_str())
+
+    def __len__(self) -> int:
+        return self._tokenizer.get_vocab_size()
+
+    def __reduce__(self) -> tuple[type, tuple[str]]:
+        return Splitter, (self.to_json(),)
+
+    def to_json(self) -> str:
+        return self._tokenizer.to_str()
+
+    def split(self, words: Sequence[str]) -> list[tuple[int, ...]]:
+        """At least one piece for each word."""
+        cached = self._cache.get
+        return [cached(word) or self._split_word(word) for word in words]
+
+    def frame(self, pieces: Iterable[tuple[int, ...]]) -> list[int]:
+        return [*self.prefix, *(piece for word in pieces for piece in word), *self.suffix]
+
+    def label(self, label: Slot | Intent) -> tuple[int, ...]:
+        """The pieces that describe a slot or an intent. Its name plays no part."""
+        pieces = [piece for word in self.split(label_words(label)) for piece in word]
+        return tuple(self.frame([tuple(pieces[:MAX_LABEL_PIECES])]))
+
+    def _split_word(self, word: str) -> tuple[int, ...]:
+        # The space marks a word's start for byte-level tokenizers. Lone surrogates become "?".
+        text = " " + word[:_MAX_WORD_CHARS].lower().encode("utf-8", "replace").decode()
+        ids = self._tokenizer.encode(text, add_special_tokens=False).ids
+        ids = [piece for piece in ids if piece != self._word_mark]
+        if len(ids) > MAX_WORD_PIECES:
+            ids[MAX_WORD_PIECES - 2 : -2] = []
+        if len(self._cache) >= _CACHE_SIZE:
+            self._cache.clear()
+        pieces = tuple(ids) or self._blank
+        if len(word) <= _MAX_WORD_CHARS:
+            self._cache[word] = pieces
+        return pieces
+
+
+def label_words(label: Slot | Intent) -> list[str]:
+    entries = label.examples + label.values if isinstance(label, Slot) else label.examples
+    # Spread over the list, since long lists are often sorted.
+    n_shown = min(len(entries), MAX_SHOWN_EXAMPLES)
+    shown = [entries[index * len(entries) // n_shown].value for index in range(n_shown)]
+    text = f"{'slot' if isinstance(label, Slot) else 'intent'}: {label.description}"
+    if shown:
+        text += " = " + " | ".join(value[:200] for value in shown)
+    return _LABEL_WORD.findall(text)

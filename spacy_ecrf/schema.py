@@ -1,0 +1,301 @@
+"""Slots and intents: what users describe, checked and made immutable."""
+
+import difflib
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import MISSING, dataclass, fields
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from . import limits
+
+VALUE_TYPES = ("integer", "number", "date", "time", "duration", "money")
+_EXAMPLE = '[{"name": "origin", "description": "city of departure"}]'
+
+
+class SchemaError(ValueError):
+    pass
+
+
+class Entry(NamedTuple):
+    value: str
+    synonyms: tuple[str, ...] = ()
+
+
+def normalize(text: str) -> str:
+    """The form in which texts are compared with listed values."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).replace("’", "'")
+    return " ".join(text.casefold().split())
+
+
+@dataclass(frozen=True)
+class Slot:
+    name: str
+    description: str
+    examples: tuple[Entry, ...] = ()
+    values: tuple[Entry, ...] = ()
+    pattern: str | None = None
+    multiple: bool = True
+    type: str | None = None
+    prefer: str = "future"
+
+    @property
+    def is_bound(self) -> bool:
+        """Whether only certain spans may fill it."""
+        return bool(self.values) or self.pattern is not None
+
+    @cached_property
+    def canonical(self) -> dict[str, str]:
+        """From each normalised value or synonym to its value."""
+        table: dict[str, str] = {}
+        for value, synonyms in self.values + self.examples:
+            for form in (value, *synonyms):
+                known = table.setdefault(normalize(form), value)
+                if known is not value and normalize(known) != normalize(value):
+                    raise SchemaError(
+                        f"Slot '{self.name}': '{form}' stands for both '{known}' and '{value}'. "
+                        "Keep it under one of them."
+                    )
+        return table
+
+
+@dataclass(frozen=True)
+class Intent:
+    name: str
+    description: str
+    examples: tuple[Entry, ...] = ()
+    # None allows every slot.
+    slots: tuple[str, ...] | None = None
+
+
+@dataclass(frozen=True)
+class Schema:
+    slots: tuple[Slot, ...] = ()
+    intents: tuple[Intent, ...] = ()
+
+    @classmethod
+    def parse(cls, data: Any) -> "Schema":
+        """From slot records, `{name: description}`, or `{"slots": ..., "intents": ...}`."""
+        if not isinstance(data, Mapping) or all(isinstance(v, str) for v in data.values()):
+            data = {"slots": data}
+        elif not data.keys() <= {"slots", "intents"}:
+            if "slots" in data or "intents" in data:
+                _check_keys("The schema", data, ["slots", "intents"])
+            data = {"slots": data}
+        slots = _records(data.get("slots"), "slot", limits.MAX_SLOTS)
+        intents = _records(data.get("intents"), "intent", limits.MAX_INTENTS)
+        _check_list_sizes(slots + intents)
+        schema = cls(tuple(map(_slot, slots)), tuple(map(_intent, intents)))
+        schema._check_names()
+        return schema
+
+    @cached_property
+    def slot_index(self) -> dict[str, int]:
+        return {slot.name: index for index, slot in enumerate(self.slots)}
+
+    def indices(self, names: Any, owner: str) -> list[int]:
+        """The slots' positions. `owner` says, in an error, who named them."""
+        if isinstance(names, str) or not isinstance(names, Sequence | set):
+            raise SchemaError(f"{owner} must be a list of slot names, not {names!r}.")
+        for name in names:
+            if not isinstance(name, str) or name not in self.slot_index:
+                raise SchemaError(
+                    f"{owner} names the unknown slot {name!r}."
+                    + (_suggest(name, list(self.slot_index)) or " Add that slot, or drop the name.")
+                )
+        return sorted({self.slot_index[name] for name in names})
+
+    def require_labels(self) -> "Schema":
+        if not self.slots and not self.intents:
+            raise SchemaError(f'There are no slots to fill. Give some, as in "slots": {_EXAMPLE}.')
+        return self
+
+    def to_data(self) -> dict[str, list[dict[str, Any]]]:
+        return {
+            "slots": [_to_record(slot) for slot in self.slots],
+            "intents": [_to_record(intent) for intent in self.intents],
+        }
+
+    def _check_names(self) -> None:
+        for kind, labels in (("slot", self.slots), ("intent", self.intents)):
+            for name, count in Counter(label.name for label in labels).items():
+                if count > 1:
+                    raise SchemaError(
+                        f"The {kind} name '{name}' is used {count} times. Rename or remove one."
+                    )
+        for intent in self.intents:
+            self.indices(intent.slots or (), f"Intent '{intent.name}'")
+
+
+def read_schema(path: Path | str) -> Schema:
+    """Read a JSON or YAML schema file."""
+    import json
+
+    import srsly
+
+    path = Path(path)
+    try:
+        text = path.read_text("utf-8-sig")
+        data = json.loads(text) if path.suffix.lower() == ".json" else srsly.yaml_loads(text)
+        return Schema.parse(data).require_labels()
+    except (ValueError, RecursionError) as error:
+        raise SchemaError(f"{path}: {error}") from None
+
+
+def name_to_words(name: str) -> str:
+    spaced = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", name)
+    return re.sub(r"[\s_.:/-]+", " ", spaced).strip().lower() or name
+
+
+def _records(data: Any, kind: str, limit: int) -> list[Mapping[str, Any]]:
+    if data is None:
+        return []
+    if isinstance(data, Mapping):
+        for name, description in data.items():
+            if not isinstance(description, str | None):
+                raise SchemaError(
+                    f"The {kind} '{name}': the short form takes only a description. "
+                    f"For more fields, write a list of records, as in {_EXAMPLE}."
+                )
+        data = [{"name": name, "description": text} for name, text in data.items()]
+    if not isinstance(data, list | tuple):
+        raise SchemaError(f"The {kind}s must be a list, as in {_EXAMPLE}, not {data!r:.60}.")
+    if len(data) > limit:
+        raise SchemaError(f"There are {len(data):,} {kind}s; the limit is {limit:,}.")
+    records = [{"name": record} if isinstance(record, str) else record for record in data]
+    for number, record in enumerate(records, 1):
+        name = record.get("name") if isinstance(record, Mapping) else None
+        if not isinstance(name, str) or not name.strip():
+            if isinstance(record, Mapping) and name is None:
+                _check_keys(f"{kind.title()} {number}", record, _field_names(kind))
+            raise SchemaError(
+                f"{kind.title()} {number} ({record!r:.80}) needs a 'name' that is a string, "
+                f"as in {_EXAMPLE}."
+            )
+    return records
+
+
+def _field_names(kind: str) -> list[str]:
+    return [field.name for field in fields(Slot if kind == "slot" else Intent)]
+
+
+def _check_list_sizes(records: list[Mapping[str, Any]]) -> None:
+    total = 0
+    for record in records:
+        for entries in (record.get("examples"), record.get("values")):
+            total += len(entries) if isinstance(entries, list | tuple) else 0
+        if total > limits.MAX_LIST_ENTRIES:
+            raise SchemaError(
+                f"With '{record['name']}', the schema lists {total:,} examples and values; "
+                f"the limit is {limits.MAX_LIST_ENTRIES:,}."
+            )
+
+
+def _suggest(name: Any, known: list[str]) -> str:
+    close = difflib.get_close_matches(str(name).lower(), known, n=1)
+    return f" Did you mean '{close[0]}'?" if close else ""
+
+
+def _check_keys(owner: str, record: Mapping[str, Any], known: list[str]) -> None:
+    for key in record:
+        if key not in known:
+            raise SchemaError(
+                f"{owner} has the unknown field {key!r}.{_suggest(key, known)} "
+                f"The fields are: {', '.join(known)}."
+            )
+
+
+def _common_fields(kind: str, record: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
+    owner = f"{kind.title()} '{record['name']}'"
+    _check_keys(owner, record, _field_names(kind))
+    given = {key: value for key, value in record.items() if value is not None}
+    description = given.get("description", "")
+    if not isinstance(description, str):
+        raise SchemaError(f"{owner}: 'description' must be a string, not {description!r:.60}.")
+    given["description"] = description if description.strip() else name_to_words(record["name"])
+    if len(given["description"]) > limits.MAX_DESCRIPTION_CHARS:
+        raise SchemaError(
+            f"{owner}: the description is over the limit of {limits.MAX_DESCRIPTION_CHARS:,} "
+            "characters. A few words work best."
+        )
+    for key in given.keys() & {"examples", "values"}:
+        given[key] = _entries(f"{owner}: '{key}'", given[key])
+    return owner, given
+
+
+def _slot(record: Mapping[str, Any]) -> Slot:
+    owner, given = _common_fields("slot", record)
+    if given.get("values") == ():
+        raise SchemaError(f"{owner}: 'values' is empty, so nothing could fill it. List or drop it.")
+    slot = Slot(**given)
+    if not isinstance(slot.multiple, bool):
+        raise SchemaError(f"{owner}: 'multiple' must be true or false, not {slot.multiple!r}.")
+    for key, options in (("type", VALUE_TYPES), ("prefer", ("future", "past"))):
+        if key in given and given[key] not in options:
+            raise SchemaError(
+                f"{owner}: '{key}' must be one of {', '.join(options)}, not {given[key]!r}."
+            )
+    if slot.pattern is not None:
+        try:
+            re.compile(slot.pattern)
+        except (re.error, TypeError, OverflowError) as error:
+            raise SchemaError(
+                f"{owner}: the pattern {slot.pattern!r} is not a regular expression ({error}). "
+                "Correct it, or escape special characters with a backslash."
+            ) from None
+    slot.canonical  # noqa: B018 - building the table finds contradictions
+    return slot
+
+
+def _intent(record: Mapping[str, Any]) -> Intent:
+    owner, given = _common_fields("intent", record)
+    if "slots" in given:
+        if not isinstance(given["slots"], list | tuple):
+            raise SchemaError(f"{owner}: 'slots' must be a list of slot names.")
+        given["slots"] = tuple(given["slots"])
+    return Intent(**given)
+
+
+def _entries(owner: str, entries: Any) -> tuple[Entry, ...]:
+    if not isinstance(entries, list | tuple):
+        raise SchemaError(f"{owner} must be a list, as in [{entries!r:.40}].")
+    return tuple(_entry(owner, entry) for entry in entries)
+
+
+def _entry(owner: str, entry: Any) -> Entry:
+    if not isinstance(entry, Mapping):
+        return Entry(_form(owner, entry))
+    _check_keys(owner, entry, ["value", "synonyms"])
+    synonyms = entry.get("synonyms") or ()
+    if not isinstance(synonyms, list | tuple):
+        raise SchemaError(f"{owner}: 'synonyms' must be a list, as in [{synonyms!r:.40}].")
+    return Entry(_form(owner, entry.get("value")), tuple(_form(owner, form) for form in synonyms))
+
+
+def _form(owner: str, form: Any) -> str:
+    # YAML reads 007 as 7 and 1.10 as 1.1, so a number cannot be turned back into what was typed.
+    if not isinstance(form, str) or not form.strip():
+        raise SchemaError(
+            f"{owner} holds {form!r:.60}. Each entry must be a non-empty string "
+            '(put quotes round numbers) or {"value": ..., "synonyms": [...]}.'
+        )
+    return form
+
+
+def _to_record(label: Slot | Intent) -> dict[str, Any]:
+    record = {}
+    for field in fields(label):
+        value = getattr(label, field.name)
+        if field.default is MISSING or value != field.default:
+            record[field.name] = list(map(_to_item, value)) if isinstance(value, tuple) else value
+    return record
+
+
+def _to_item(item: Entry | str) -> Any:
+    if isinstance(item, str):
+        return item
+    return {"value": item.value, "synonyms": list(item.synonyms)} if item.synonyms else item.value
