@@ -50,3 +50,8 @@ class Dataset:
         self.slots += other.slots
         self.intents += other.intents
         self.dropped += other.dropped
+
+    def intent_names(self) -> list[str]:
+        """The declared intents, then any others that the utterances have."""
+        used = (intent for utterance in self.utterances for intent in utterance.intents or ())
+        return list(dict.fromkeys([*(record["name"] for record in self.intents), *used]))

@@ -18,15 +18,22 @@ def tidy(dataset: Dataset) -> Dataset:
 
 
 def dropped_mention(reason: str, utterance: Utterance, mention: Mention) -> Dropped:
+    return Dropped(reason, utterance.origin, in_context(utterance, mention))
+
+
+def in_context(utterance: Utterance, mention: Mention) -> str:
+    """The mention as markup, with a little of the text around it, for messages."""
     text, (start, end, label) = utterance.text, mention
     before, after = text[max(start - 20, 0) : start], text[end : end + 20]
-    return Dropped(reason, utterance.origin, repr(f"{before}[{text[start:end]}]({label}){after}"))
+    return repr(f"{before}[{text[start:end]}]({label}){after}")
 
 
 def _validate(utterance: Utterance) -> None:
     text, origin = utterance.text, utterance.origin
     if not isinstance(text, str):
         raise ValueError(f"{origin}: the text must be a string, not {text!r}.")
+    if "\0" in text:
+        raise ValueError(f"{origin}: the text holds a null character. Save the file as UTF-8.")
     try:
         text.encode()
     except UnicodeEncodeError:

@@ -1,0 +1,43 @@
+"""Write utterances and their schema for training: all of the files, or none."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path
+
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from spacy_ecrf.corpus.docbins import write_docbin
+from spacy_ecrf.corpus.docs import annotate, misaligned
+from spacy_ecrf.corpus.progress import progress
+from spacy_ecrf.corpus.records import Dropped, Utterance
+from spacy_ecrf.corpus.schema_draft import schema_text
+from spacy_ecrf.corpus.tidy import dropped_mention
+from spacy_ecrf.files import replacing
+from spacy_ecrf.schema import Schema
+
+
+def write_corpus(
+    parts: dict[Path, list[Utterance]], schema: Schema, schema_path: Path, nlp: Language
+) -> list[Dropped]:
+    """Write a DocBin for each part. Mentions that cut a token are removed, and returned."""
+    intents = [intent.name for intent in schema.intents]
+    dropped: list[Dropped] = []
+
+    def docs(utterances: list[Utterance], title: str) -> Iterator[Doc]:
+        for utterance in progress(utterances, title):
+            if len(utterance.text) > nlp.max_length:
+                raise ValueError(f"{utterance.origin}: over {nlp.max_length:,} characters long.")
+            doc = nlp.make_doc(utterance.text)
+            for mention in misaligned(doc, utterance.mentions):
+                utterance.mentions.remove(mention)
+                dropped.append(dropped_mention("span cuts through a word", utterance, mention))
+            yield annotate(doc, utterance, intents)
+
+    with ExitStack() as outputs:
+        for path, utterances in parts.items():
+            temporary = outputs.enter_context(replacing(path))
+            write_docbin(docs(utterances, f"Writing {path.name}"), temporary)
+        text = schema_text(schema, as_json=schema_path.suffix.lower() == ".json")
+        outputs.enter_context(replacing(schema_path)).write_text(text, encoding="utf-8")
+    return dropped

@@ -1,0 +1,15 @@
+"""Plain text: an utterance on each line, with `[value](slot)` markup."""
+
+from pathlib import Path
+
+from spacy_ecrf.corpus.markup import add_marked_text
+from spacy_ecrf.corpus.records import Dataset
+from spacy_ecrf.files import read_text
+
+
+def read_lines(path: Path) -> Dataset:
+    dataset = Dataset()
+    for number, line in enumerate(read_text(path).split("\n"), 1):
+        if line.strip():
+            add_marked_text(dataset, line.strip(), f"{path}:{number}")
+    return dataset

@@ -1,0 +1,96 @@
+"""What a Rasa domain says about entities, slots and intents."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from spacy_ecrf.corpus.markup import slot_name
+from spacy_ecrf.corpus.records import Dataset, Dropped
+from spacy_ecrf.corpus.yaml_lines import Located
+
+_RASAS_OWN_INTENTS = {"back", "nlu_fallback", "restart", "session_start"}
+# Duckling's "time" is absent: it covers both dates and times.
+_TYPES_OF_DUCKLING = {"amount-of-money": "money", "duration": "duration", "number": "number"}
+
+
+class Domain:
+    """The declarations of all of a project's files together."""
+
+    def __init__(self) -> None:
+        self._roles: dict[str, list[str]] = {}
+        self._intents: list[str] = []
+        self._slots: dict[str, tuple[str, dict[str, Any]]] = {}
+        self._mappings: dict[str, list[dict[str, Any]]] = defaultdict(list)
+
+    def read(self, document: dict[str, Any], file: Path) -> None:
+        self._intents += [str(name) for name, _ in _named(document.get("intents"))]
+        for name, settings in _named(document.get("entities")):
+            self._roles[str(name)] = [str(role) for role in settings.get("roles") or []]
+        for name, settings in _named(document.get("slots")):
+            self._slots[str(name)] = f"{file}:{name.line}", settings
+            self._add_mappings(name, settings.get("mappings"))
+        # Rasa 2 keeps the mappings in its forms.
+        for _, form in _named(document.get("forms")):
+            required = form.get("required_slots", form)
+            if isinstance(required, dict):
+                for name, mappings in required.items():
+                    self._add_mappings(name, mappings)
+
+    def declare(self, dataset: Dataset, labelled: set[str]) -> None:
+        """Add the slot and intent records. `labelled` holds the labels that the examples use."""
+        slots: dict[str, dict[str, Any]] = {}
+        for entity, roles in self._roles.items():
+            if not roles or entity in labelled:
+                slots[entity] = {}
+            slots |= {slot_name(entity, role): {} for role in roles}
+        for name, (origin, settings) in self._slots.items():
+            sources = self._sources(name)
+            if not sources:
+                dataset.dropped.append(Dropped("domain slot that no entity fills", origin, name))
+            for entity, role in sources:
+                filled = [slot_name(entity, role)] if role else self._labels_of(entity, slots)
+                for label in filled:
+                    _add_settings(slots.setdefault(label, {}), settings)
+        # Where examples mark such an entity, its values are ones that Duckling cannot parse.
+        for name in (slots.keys() & _TYPES_OF_DUCKLING.keys()) - labelled:
+            slots[name]["type"] = _TYPES_OF_DUCKLING[name]
+        dataset.slots[:0] = [{"name": name, **fields} for name, fields in slots.items()]
+
+        used = {intent for item in dataset.utterances for intent in item.intents or ()}
+        # A retrieval intent "faq" has its examples under "faq/opening_hours" and the like.
+        placeholders = (_RASAS_OWN_INTENTS | {intent.split("/")[0] for intent in used}) - used
+        dataset.intents += [{"name": name} for name in self._intents if name not in placeholders]
+
+    def _add_mappings(self, slot: Located, mappings: Any) -> None:
+        self._mappings[str(slot)] += [item for item in mappings or [] if isinstance(item, dict)]
+
+    def _labels_of(self, entity: str, slots: dict[str, Any]) -> list[str]:
+        roles = self._roles.get(entity)
+        if roles and entity not in slots:
+            return [slot_name(entity, role) for role in roles]
+        return [entity]
+
+    def _sources(self, slot: str) -> list[tuple[str, str | None]]:
+        """The entities, with their roles, that fill a slot."""
+        sources = [
+            (str(mapping["entity"]), str(mapping.get("role", "")) or None)
+            for mapping in self._mappings[slot]
+            if mapping.get("type") == "from_entity" and "entity" in mapping
+        ]
+        # Rasa 2 fills a slot from the entity of the same name, without any mapping.
+        return sources or ([(slot, None)] if slot in self._roles else [])
+
+
+def _named(section: Any) -> Iterator[tuple[Located, dict[str, Any]]]:
+    """Names with their settings, from a mapping or from a list of names and mappings."""
+    for entry in [section] if isinstance(section, dict) else section or []:
+        for name, settings in (entry if isinstance(entry, dict) else {entry: None}).items():
+            yield name, settings if isinstance(settings, dict) else {}
+
+
+def _add_settings(slot: dict[str, Any], settings: dict[str, Any]) -> None:
+    if settings.get("type") == "float":
+        slot.setdefault("type", "number")
+    if values := [str(value) for value in settings.get("values") or [] if value != "__other__"]:
+        slot["examples"] = slot.get("examples", []) + values

@@ -1,0 +1,25 @@
+"""CSV or TSV: a column of texts with `[value](slot)` markup, and perhaps one of intents."""
+
+from pathlib import Path
+
+from spacy_ecrf.corpus.markup import add_marked_text
+from spacy_ecrf.corpus.records import Dataset
+from spacy_ecrf.corpus.tables import column_key, table_rows
+
+TEXT_COLUMNS = ("text", "utterance", "sentence", "example", "query", "message", "phrase")
+
+
+def read_spreadsheet(
+    path: Path, text_column: str | None = None, intent_column: str | None = None
+) -> Dataset:
+    columns = [column_key(text_column)] if text_column else TEXT_COLUMNS
+    intent_key = column_key(intent_column or "intent")
+    dataset = Dataset()
+    for origin, row in table_rows(path, columns, remedy="Name the column with --text-column."):
+        if intent_column and intent_key not in row:
+            raise ValueError(f"{path}: no column {intent_column!r} among {', '.join(row)}.")
+        text = next(row[column] for column in columns if column in row)
+        utterance = add_marked_text(dataset, text.strip(), origin)
+        if intent := row.get(intent_key, "").strip():
+            utterance.intents = [intent]
+    return dataset
