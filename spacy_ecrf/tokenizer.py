@@ -3,6 +3,7 @@
 Spans are made of whole tokens, so the "2" of "2-bed" can be a span only if it is a token.
 """
 
+import re
 from collections.abc import Callable
 
 import spacy
@@ -14,11 +15,10 @@ from spacy.util import compile_infix_regex, registry
 _LETTER = r"[^\W\d_]"
 _SYMBOL = r"""[!"#$%&()*+/;<=>?@\[\\\]^_`{|}~\-‐‑–—¢£¤¥\u20a0-\u20bf°×]"""
 _UNSPACED_SCRIPT = r"[\u3040-\u30ff\u3400-\u9fff]"
-# Each of these stays inside a token only between two characters of one kind: 1,200.50, 10:30,
-# U.S, O'Brien.
+# These marks stay inside a token only in the likes of 1,200.50, 10:30, U.S and O'Brien.
 _JOINERS = (
     r"(?<!\d)[,:]|[,:](?!\d)",
-    r"(?<=\d)\.(?!\d)|(?<!\d)\.(?=\d)",
+    rf"(?<=\d)\.(?!\d)|(?<!\d)\.(?=\d|$)|(?<={_LETTER}{{2}})\.",
     rf"(?<!{_LETTER})['’]|['’](?!{_LETTER})",
 )
 # Empty matches, because spaCy ignores an infix that starts a token, as the "@" of "@ana" does.
@@ -27,6 +27,7 @@ _BOUNDARIES = (
     rf"(?<={_SYMBOL})(?=.)|(?={_SYMBOL})",
     rf"(?<={_UNSPACED_SCRIPT})(?=.)|(?={_UNSPACED_SCRIPT})",
 )
+_ABBREVIATION = re.compile(rf"{_LETTER}+\.")
 
 
 def create_split_tokenizer() -> Callable[[Language], Callable[[str], Doc]]:
@@ -45,6 +46,9 @@ def split_tokenizer(nlp: Language) -> Callable[[str], Doc]:
     if isinstance(tokenizer, Tokenizer):
         infixes = [*(nlp.Defaults.infixes or ()), *_JOINERS, *_BOUNDARIES]
         tokenizer.infix_finditer = compile_infix_regex(infixes).finditer
+        # spaCy keeps "Mar." and "b." whole, so a sentence could not end with a value "23 Mar".
+        rules = tokenizer.rules.items()
+        tokenizer.rules = {text: rule for text, rule in rules if not _ABBREVIATION.fullmatch(text)}
     return tokenizer
 
 

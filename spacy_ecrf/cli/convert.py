@@ -38,7 +38,7 @@ def convert(
     """Turn another tool's data into a DocBin and a schema file to edit."""
     from spacy_ecrf.corpus.exporting import write_corpus
     from spacy_ecrf.corpus.importing import read_data
-    from spacy_ecrf.corpus.schema_draft import draft_schema
+    from spacy_ecrf.corpus.schema_draft import draft_schema, lost_descriptions
     from spacy_ecrf.corpus.splitting import split_dev
     from spacy_ecrf.schema import read_schema
     from spacy_ecrf.tokenizer import blank_pipeline
@@ -55,6 +55,11 @@ def convert(
         raise ValueError(
             f"{source}: found {len(dataset.utterances):,} texts but no slots or intents. "
             "Mark values as [value](slot), or pass the right --format."
+        )
+    if edited is None and (lost := lost_descriptions(schema_out, drafted)):
+        raise ValueError(
+            f"{schema_out} holds your description of {lost[0]!r}, which would be lost. "
+            f"Pass --schema {schema_out} to keep your edits, or delete the file."
         )
     dropped = dataset.dropped + write_corpus(parts, drafted, schema_out, blank_pipeline(lang))
 

@@ -3,8 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from difflib import SequenceMatcher, get_close_matches
-from itertools import combinations
+from difflib import get_close_matches
 from typing import Literal, NamedTuple
 
 from spacy_ecrf.corpus.gold_data import GoldData
@@ -194,14 +193,15 @@ def _check_coverage(training: GoldData, schema: Schema) -> Finding:
 
 
 def _check_descriptions(schema: Schema) -> Finding:
-    cases = [
-        f"{first.name!r} ({first.description!r}) and {second.name!r} ({second.description!r})"
-        for labels in (schema.slots, schema.intents)
-        for (first, words), (second, other_words) in combinations(
-            [(label, _content_words(label.description)) for label in labels], 2
-        )
-        if _are_alike(words, other_words)
-    ]
+    cases = []
+    for labels in (schema.slots, schema.intents):
+        earlier: dict[str, Slot | Intent] = {}
+        for label in labels:
+            words = _content_words(label.description)
+            for close in get_close_matches(words, earlier, n=1, cutoff=_SIMILAR_DESCRIPTIONS):
+                pair = (f"{item.name!r} ({item.description!r})" for item in (earlier[close], label))
+                cases.append(" and ".join(pair))
+            earlier.setdefault(words, label)
     remedy = "The model tells labels apart by their descriptions. Say how they differ."
     return Finding("warning", "Near-identical descriptions", remedy, cases)
 
@@ -210,12 +210,6 @@ def _content_words(description: str) -> str:
     """Sorted, so that "city of departure" equals "departure city"."""
     words = (text_key(word) for word in re.split(r"[\s'_-]+", normalize(description)))
     return " ".join(sorted(word for word in words if word not in _FILLER_WORDS))
-
-
-def _are_alike(first: str, second: str) -> bool:
-    matcher = SequenceMatcher(None, first, second)
-    ratios = (matcher.real_quick_ratio, matcher.quick_ratio, matcher.ratio)  # Cheapest first.
-    return all(ratio() >= _SIMILAR_DESCRIPTIONS for ratio in ratios)
 
 
 def _case(utterance: Utterance, mention: Mention) -> str:

@@ -3,12 +3,13 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 import yaml
 
 from spacy_ecrf.corpus.records import Dataset, Utterance
-from spacy_ecrf.schema import Schema, normalize
+from spacy_ecrf.schema import Schema, SchemaError, name_to_words, normalize, read_schema
 
 _EXAMPLES_FROM_DATA = 3
 
@@ -39,6 +40,21 @@ def draft_schema(dataset: Dataset, training: list[Utterance], edited: Schema | N
         names = {record["name"] for record in records}
         data[key] = [*records, *(record for name, record in drafted.items() if name not in names)]
     return Schema.parse(data)
+
+
+def lost_descriptions(path: Path, drafted: Schema) -> list[str]:
+    """The labels whose descriptions someone wrote in the file that `drafted` would replace."""
+    try:
+        earlier = read_schema(path)
+    except (SchemaError, OSError):
+        return []
+    descriptions = {label.name: label.description for label in drafted.slots + drafted.intents}
+    return [
+        label.name
+        for label in earlier.slots + earlier.intents
+        if label.name in descriptions
+        and label.description not in (descriptions[label.name], name_to_words(label.name))
+    ]
 
 
 def schema_text(schema: Schema, *, as_json: bool) -> str:

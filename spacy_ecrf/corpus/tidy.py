@@ -28,6 +28,13 @@ def in_context(utterance: Utterance, mention: Mention) -> str:
     return repr(f"{before}[{text[start:end]}]({label}){after}")
 
 
+def offset(value: object, origin: str) -> int:
+    """Accept 7.0 for 7, as pandas writes it."""
+    if isinstance(value, int) or (isinstance(value, float) and value.is_integer()):
+        return int(value)
+    raise ValueError(f"{origin}: an offset must be a whole number, not {value!r}.")
+
+
 def _validate(utterance: Utterance) -> None:
     text, origin = utterance.text, utterance.origin
     if not isinstance(text, str):
@@ -42,10 +49,14 @@ def _validate(utterance: Utterance) -> None:
     for name in (*labels, *(utterance.intents or ()), *utterance.requested):
         if not isinstance(name, str) or not name.strip():
             raise ValueError(f"{origin}: a slot or intent needs a name, not {name!r}.")
+    utterance.mentions = [
+        Mention(offset(start, origin), offset(end, origin), label)
+        for start, end, label in utterance.mentions
+    ]
     for start, end, label in utterance.mentions:
-        if not (isinstance(start, int) and isinstance(end, int) and 0 <= start <= end <= len(text)):
+        if not 0 <= start <= end <= len(text):
             raise ValueError(
-                f"{origin}: the {label!r} span from {start!r} to {end!r} does not fit "
+                f"{origin}: the {label!r} span from {start} to {end} does not fit "
                 f"a text of {len(text)} characters."
             )
 

@@ -12,7 +12,10 @@ def read_prodigy(path: Path) -> Dataset:
     dataset = Dataset()
     for origin, task in json_records(path):
         with expecting("a Prodigy task", origin):
-            if (answer := task.get("answer", "accept")) != "accept":
+            answer = task.get("answer", "accept")
+            if answer not in ("accept", "reject", "ignore"):
+                raise ValueError(f"{origin}: {answer!r} is not accept, reject or ignore.")
+            if answer != "accept":
                 dataset.dropped.append(Dropped(f"task answered {answer!r}", origin, ""))
                 continue
             utterance = Utterance(task["text"], intents=_intents(task), origin=origin)

@@ -70,7 +70,9 @@ def _user_turns(
 ) -> Iterator[Utterance]:
     requests: dict[str, list[str]] = {}
     for turn in turns:
-        if turn["speaker"] != "USER":
+        if turn["speaker"] not in ("USER", "SYSTEM"):
+            raise ValueError(f"{origin}: a speaker is USER or SYSTEM, not {turn['speaker']!r}.")
+        if turn["speaker"] == "SYSTEM":
             requests = {
                 frame["service"]: [action["slot"] for action in _acts(frame, "REQUEST")]
                 for frame in turn["frames"]
