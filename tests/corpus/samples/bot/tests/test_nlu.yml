@@ -1,0 +1,4 @@
+nlu:
+- intent: rent
+  examples: |
+    - this one is only for testing
