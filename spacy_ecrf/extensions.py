@@ -1,10 +1,42 @@
 """The `doc._` and `span._` attributes. Importing this module registers them."""
 
+import json
+from functools import partial
+from typing import Any
+
 from spacy.tokens import Doc, Span
 
 DOC_INPUTS = ("slot_schema", "requested_slots", "reference_time", "annotated_slots")
-DOC_OUTPUTS = ("intent", "slot_readings")
+# A span group's attrs hold each span's score and value under this key. Attrs survive a DocBin
+# without user data, and keep apart two labels on the same words.
+DETAILS = "slot_details"
+_READINGS = ("._.", "slot_readings", None, None)
 
-for _name in DOC_INPUTS + DOC_OUTPUTS:
+
+def span_key(span: Span) -> str:
+    return f"{span.start_char}:{span.end_char}:{span.label_}"
+
+
+def _detail(field: int, span: Span) -> Any:
+    key = span_key(span)
+    for group in span.doc.spans.values():
+        if details := group.attrs.get(DETAILS, {}).get(key):
+            return details[field]
+    return None
+
+
+def _get_readings(doc: Doc) -> Any:
+    # Serialising a Doc turns the lists in its user data into tuples.
+    return json.loads(json.dumps(doc.user_data.get(_READINGS)))
+
+
+def _set_readings(doc: Doc, readings: Any) -> None:
+    doc.user_data[_READINGS] = readings
+
+
+for _name in (*DOC_INPUTS, "intent"):
     if not Doc.has_extension(_name):
         Doc.set_extension(_name, default=None)
+Doc.set_extension("slot_readings", getter=_get_readings, setter=_set_readings, force=True)
+Span.set_extension("slot_score", getter=partial(_detail, 0), force=True)
+Span.set_extension("slot_value", getter=partial(_detail, 1), force=True)

@@ -20,6 +20,9 @@ class Text(NamedTuple):
     # The whitespace that follows each word.
     gaps: list[str]
 
+    def part(self, start: int, end: int) -> "Text":
+        return Text(self.words[start:end], self.gaps[start:end])
+
     def slice(self, start: int, end: int) -> str:
         pairs = zip(self.words[start : end - 1], self.gaps[start : end - 1])
         return "".join(word + gap for word, gap in pairs) + self.words[end - 1]

@@ -1,16 +1,20 @@
 """Slots and intents: what users describe, checked and made immutable."""
 
 import difflib
+import json
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import MISSING, dataclass, fields
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import MISSING, dataclass, fields, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from . import limits
+from .files import read_text
 
 VALUE_TYPES = ("integer", "number", "date", "time", "duration", "money")
 _EXAMPLE = '[{"name": "origin", "description": "city of departure"}]'
@@ -89,13 +93,39 @@ class Schema:
         slots = _records(data.get("slots"), "slot", limits.MAX_SLOTS)
         intents = _records(data.get("intents"), "intent", limits.MAX_INTENTS)
         _check_list_sizes(slots + intents)
-        schema = cls(tuple(map(_slot, slots)), tuple(map(_intent, intents)))
-        schema._check_names()
-        return schema
+        return cls(tuple(map(_slot, slots)), tuple(map(_intent, intents))).checked()
+
+    @cached_property
+    def is_typed(self) -> bool:
+        return any(slot.type for slot in self.slots)
 
     @cached_property
     def slot_index(self) -> dict[str, int]:
         return {slot.name: index for index, slot in enumerate(self.slots)}
+
+    @cached_property
+    def intent_slots(self) -> list[frozenset[int] | None]:
+        """The slots that each intent allows, or None for all."""
+        return [
+            None
+            if intent.slots is None
+            else frozenset(map(self.slot_index.__getitem__, intent.slots))
+            for intent in self.intents
+        ]
+
+    @cached_property
+    def slot_sets(self) -> tuple[np.ndarray, np.ndarray]:
+        """The distinct sets of allowed slots [sets, slots], and each intent's set [1 + intents].
+
+        "No intent" comes first in both.
+        """
+        rows = {allowed: row for row, allowed in enumerate(dict.fromkeys(self.intent_slots), 1)}
+        masks = np.ones((1 + len(rows), len(self.slots)), bool)
+        for allowed, row in rows.items():
+            if allowed is not None:
+                masks[row] = False
+                masks[row, list(allowed)] = True
+        return masks, np.array([0, *map(rows.__getitem__, self.intent_slots)])
 
     def indices(self, names: Any, owner: str) -> list[int]:
         """The slots' positions. `owner` says, in an error, who named them."""
@@ -120,7 +150,27 @@ class Schema:
             "intents": [_to_record(intent) for intent in self.intents],
         }
 
-    def _check_names(self) -> None:
+    def with_slots(self, names: Collection[str]) -> "Schema":
+        """Keep only these slots, in the intents' lists too."""
+        intents = (
+            replace(intent, slots=intent.slots and tuple(s for s in intent.slots if s in names))
+            for intent in self.intents
+        )
+        return Schema(tuple(slot for slot in self.slots if slot.name in names), tuple(intents))
+
+    def overridden(self, before: "Schema", after: "Schema") -> "Schema":
+        """Take `after`'s slots, and its intents, where it has some that differ from `before`'s."""
+        if after == Schema():
+            return self
+        schema = self
+        if after.slots != before.slots:
+            schema = Schema(after.slots, self.with_slots(after.slot_index).intents)
+        if after.intents != before.intents:
+            schema = replace(schema, intents=after.intents)
+        return schema.checked()
+
+    def checked(self) -> "Schema":
+        _check_count(len(self.slots), "slot", limits.MAX_SLOTS)
         for kind, labels in (("slot", self.slots), ("intent", self.intents)):
             for name, count in Counter(label.name for label in labels).items():
                 if count > 1:
@@ -129,17 +179,16 @@ class Schema:
                     )
         for intent in self.intents:
             self.indices(intent.slots or (), f"Intent '{intent.name}'")
+        return self
 
 
 def read_schema(path: Path | str) -> Schema:
     """Read a JSON or YAML schema file."""
-    import json
-
     import srsly
 
     path = Path(path)
+    text = read_text(path)
     try:
-        text = path.read_text("utf-8-sig")
         data = json.loads(text) if path.suffix.lower() == ".json" else srsly.yaml_loads(text)
         return Schema.parse(data).require_labels()
     except (ValueError, RecursionError) as error:
@@ -164,8 +213,7 @@ def _records(data: Any, kind: str, limit: int) -> list[Mapping[str, Any]]:
         data = [{"name": name, "description": text} for name, text in data.items()]
     if not isinstance(data, list | tuple):
         raise SchemaError(f"The {kind}s must be a list, as in {_EXAMPLE}, not {data!r:.60}.")
-    if len(data) > limit:
-        raise SchemaError(f"There are {len(data):,} {kind}s; the limit is {limit:,}.")
+    _check_count(len(data), kind, limit)
     records = [{"name": record} if isinstance(record, str) else record for record in data]
     for number, record in enumerate(records, 1):
         name = record.get("name") if isinstance(record, Mapping) else None
@@ -177,6 +225,11 @@ def _records(data: Any, kind: str, limit: int) -> list[Mapping[str, Any]]:
                 f"as in {_EXAMPLE}."
             )
     return records
+
+
+def _check_count(count: int, kind: str, limit: int) -> None:
+    if count > limit:
+        raise SchemaError(f"There are {count:,} {kind}s; the limit is {limit:,}.")
 
 
 def _field_names(kind: str) -> list[str]:

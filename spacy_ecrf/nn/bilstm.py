@@ -1,10 +1,11 @@
 """The paper's encoder: a BiLSTM over texts, and plain word embeddings for descriptions."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
-from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
+from torch.nn.utils.rnn import pack_sequence, unpack_sequence
 
 
 @dataclass(frozen=True)
@@ -30,13 +31,15 @@ class BiLSTM(nn.Module):
         )
         self.widen = nn.Linear(shape.embedding_width, shape.width, bias=False)
 
-    def forward(self, pieces: Tensor, mask: Tensor) -> Tensor:
+    def forward(self, pieces: Tensor, lengths: Sequence[int], n_texts: int) -> Tensor:
+        """Encode texts, then descriptions, given end to end: [pieces] -> [pieces, width]."""
+        n_text_pieces = sum(lengths[:n_texts])
+        described = self.widen(self.words(pieces[n_text_pieces:]))
+        if not n_texts:
+            return described
+        words = pieces[:n_text_pieces]
         if self.training:
-            pieces = pieces * (torch.rand_like(pieces, dtype=torch.float) > self.WORD_DROPOUT)
-        embedded, lengths = self.dropout(self.words(pieces)), mask.sum(1).cpu()
-        packed = pack_padded_sequence(embedded, lengths, batch_first=True, enforce_sorted=False)
-        states, _ = pad_packed_sequence(self.lstm(packed)[0], True, total_length=pieces.shape[1])
-        return self.dropout(states)
-
-    def describe(self, pieces: Tensor, mask: Tensor) -> Tensor:
-        return self.widen(self.words(pieces))
+            words = words * (torch.rand_like(words, dtype=torch.float) > self.WORD_DROPOUT)
+        texts = self.dropout(self.words(words)).split(list(lengths[:n_texts]))
+        states, _ = self.lstm(pack_sequence(list(texts), enforce_sorted=False))
+        return torch.cat([self.dropout(torch.cat(unpack_sequence(states))), described])

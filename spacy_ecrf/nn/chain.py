@@ -44,6 +44,24 @@ def legal_edges(n_slots: int) -> np.ndarray:
     return np.where(within | (~is_open[:, None] & ~continues), 0.0, FORBIDDEN)
 
 
+def restrict(allowed: Array, stray_costs: Array) -> Array:
+    """What to add to each variant's nodes: [rows, variants, tags].
+
+    `allowed` is [rows, variants, slots]. Each span costs its `stray_costs`, of the same shape.
+    """
+    xp = namespace(allowed)
+    inner = xp.where(allowed, 0.0, FORBIDDEN) + xp.zeros_like(stray_costs)
+    kinds = xp.stack([inner - stray_costs, inner, inner, inner - stray_costs], -1)
+    return with_outside(kinds)
+
+
+def with_outside(scores: Array) -> Array:
+    """[..., slots, kinds] -> [..., tags], where O scores 0."""
+    xp = namespace(scores)
+    flat = scores.reshape(*scores.shape[:-2], -1)
+    return xp.concatenate([xp.zeros_like(flat[..., :1]), flat], axis=-1)
+
+
 class Sweep(NamedTuple):
     """Sums over all paths from one end of the chain, rescaled at each word."""
 

@@ -72,6 +72,8 @@ class Head(nn.Module):
         self.keys = nn.Parameter(torch.randn(width, shape.key_width) / math.sqrt(width))
         self.key_weight = nn.Parameter(torch.full((1,), 0.5))
         self.log_scales = nn.Parameter(torch.full((2,), math.log(20.0)))
+        # All scores are divided by this when decoding, so that probabilities mean what they say.
+        self.temperature = nn.Parameter(torch.ones(1), requires_grad=False)
         self.intent_terms = nn.Parameter(torch.tensor([-0.5, 0.1, 0.1, 0.0]))
         with torch.no_grad():
             self.word_scores.weight.zero_()

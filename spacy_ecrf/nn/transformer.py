@@ -5,8 +5,11 @@ Training runs these modules, and `int8.py` traces the same modules for inference
 """
 
 import math
+from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -131,15 +134,43 @@ class Transformer(nn.Module):
         buckets = _distance_buckets(length, self.distances.device)
         return absolute, self.distances[buckets].permute(2, 0, 1)[None].contiguous()
 
-    def forward(self, pieces: Tensor, mask: Tensor) -> Tensor:
-        """[rows, n] piece ids and their mask -> [rows, n, width]."""
-        absolute, relative = self.position_terms(pieces.shape[1])
-        embedded = self.pieces[pieces] if absolute is None else self.pieces[pieces] + absolute
-        padding = torch.where(mask, 0.0, -1e4)[:, None, None, :]
-        return self.stack(embedded, padding if relative is None else padding + relative)
+    def forward(self, pieces: Tensor, lengths: Sequence[int], n_texts: int) -> Tensor:
+        """Encode sequences that are given end to end: [pieces] -> [pieces, width].
 
-    def describe(self, pieces: Tensor, mask: Tensor) -> Tensor:
-        return self(pieces, mask)
+        Texts and descriptions are read alike. Several share each row, behind a mask, so that
+        little is spent on padding.
+        """
+        places, owners, positions = (
+            torch.from_numpy(array).to(pieces.device) for array in _pack(lengths)
+        )
+        absolute, relative = self.position_terms(owners.shape[1])
+        embedded = self.pieces[pieces]
+        if absolute is not None:
+            embedded = embedded + absolute[positions]
+        rows = embedded.new_zeros(owners.numel(), self.width).index_copy(0, places, embedded)
+        apart = torch.where(owners[:, None, :, None] == owners[:, None, None, :], 0.0, -1e4)
+        bias = apart if relative is None else apart + relative
+        return self.stack(rows.unflatten(0, owners.shape), bias).flatten(0, 1)[places]
+
+
+def _pack(lengths: Sequence[int]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each piece's place in the rows, each place's sequence, and each piece's position."""
+    capacity = -(-max(lengths) // 16) * 16
+    starts = np.empty(len(lengths), np.int64)
+    waiting = deque(sorted(range(len(lengths)), key=lengths.__getitem__))
+    n_rows = 0
+    while waiting:
+        place, n_rows = n_rows * capacity, n_rows + 1
+        for end, take in ((-1, waiting.pop), (0, waiting.popleft)):
+            while waiting and place + lengths[waiting[end]] <= n_rows * capacity:
+                index = take()
+                starts[index], place = place, place + lengths[index]
+    sequences = np.repeat(np.arange(len(lengths)), lengths)
+    positions = np.arange(len(sequences)) - (np.cumsum(lengths) - lengths)[sequences]
+    places = starts[sequences] + positions
+    owners = np.full(n_rows * capacity, -1)
+    owners[places] = sequences
+    return places, owners.reshape(n_rows, capacity), positions
 
 
 def _frozen(n_rows: int, width: int) -> nn.Parameter:

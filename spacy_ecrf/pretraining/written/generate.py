@@ -59,6 +59,8 @@ def _fill(pattern: Pattern, domain: Domain, sources: Sources, rng: Random) -> Ut
             words = sources.draw(part.name, rng)
         else:
             words = part.literal or sources.draw(rng.choice(domain.values[part.name]), rng)
+        if text.endswith(" a ") and re.match("[aeio]", words, re.IGNORECASE):
+            text = text[:-1] + "n "
         if sloppy:
             words = re.sub("[a-z]{4,}", lambda word: _misspell(word[0], rng), words)
         if isinstance(part, Field) and part.name in domain.slots:

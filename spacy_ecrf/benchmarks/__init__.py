@@ -1,0 +1,1 @@
+"""Benchmarks for accuracy and speed. The product never imports them."""

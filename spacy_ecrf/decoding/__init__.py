@@ -1,0 +1,1 @@
+"""Inference: from texts and schemas to spans, intents and readings. Free of spaCy."""

@@ -1,0 +1,124 @@
+"""Decode the intent and the spans of texts that share a schema.
+
+Every text goes through the chain, in batches, and for most that is the exact answer. A text is
+also searched if a one-value slot is contested, intents nearly tie, or more readings are wanted.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+import numpy as np
+
+from ..nn.chain import FIRST, N_KINDS, ONLY
+from ..nn.head import TextWeights
+from .chains import CANDIDATE, Chains, group_rows
+from .prepared import PreparedSchema, Reading, Result, SlotSpan
+from .rows import Row
+from .search import Search
+from .variants import Variants, log_sum
+
+# A one-value slot is contested if it is more likely than this to be filled twice.
+_CONTESTED = 2e-3
+# Past this many rows, chains are rebuilt for each pass rather than kept in memory.
+_MOST_KEPT_ROWS = 300
+
+
+class Decoder:
+    def __init__(
+        self,
+        rows: list[list[Row]],
+        schema: PreparedSchema,
+        variants: Variants,
+        weights: TextWeights,
+        temperature: float,
+    ) -> None:
+        self.schema, self.variants = schema, variants
+        self.weights, self.temperature = weights, temperature
+        self.n_texts = len(rows)
+        items = [(text, row) for text, own in enumerate(rows) for row in own]
+        self.groups = list(group_rows(items, variants.priors.shape[1]))
+        self.kept: list[Chains] | None = None
+        if len(items) <= _MOST_KEPT_ROWS:
+            self.kept = list(self._chains())
+
+        self.sums = np.zeros(variants.priors.shape)
+        for chains in self._chains():
+            np.add.at(self.sums, chains.texts, chains.posterior.log_partition)
+        totals = variants.priors + self.sums
+        log_posteriors = totals - log_sum(totals)
+        self.posteriors = np.exp(log_posteriors)
+        self.choices = np.exp(variants.choice_log_probabilities(log_posteriors, slice(None)))
+
+    def decode(self, n_best: int) -> list[Result]:
+        results, unsettled = self._decode_chains()
+        searched = range(self.n_texts) if n_best > 1 else unsettled
+        for text, candidates in self._candidates(set(searched), 96 + 16 * n_best).items():
+            terms = self.variants, text, self.sums[text], self.weights, self.temperature
+            search = Search(np.concatenate(candidates), self.schema, *terms)
+            results[text] = search.run(n_best, None if text in unsettled else results[text])
+        if self.variants.separate is not None:
+            for result, separate in zip(results, self.variants.separate):
+                result.intent_probabilities = separate.tolist()
+                intent = int(separate.argmax()) if separate.max() > 0.5 else None
+                result.readings = [reading._replace(intent=intent) for reading in result.readings]
+        return results
+
+    def _chains(self) -> Iterable[Chains]:
+        terms = self.variants, self.schema.slots, self.weights, self.temperature
+        return self.kept or (Chains(group, *terms) for group in self.groups)
+
+    def _decode_chains(self) -> tuple[list[Result], set[int]]:
+        """The results, and the texts for which they may not be the best legal ones."""
+        texts = np.arange(self.n_texts)
+        choice = self.choices.argmax(1)
+        variant = self.variants.variant_of[texts, choice]
+        found: list[list[tuple[SlotSpan, float]]] = [[] for _ in texts]
+        best_scores = np.zeros(self.n_texts)
+        # For each text and slot: the expected number of spans, and a floor on P(at least one).
+        expected, at_least_one = np.zeros((2, self.n_texts, len(self.schema.is_single)))
+        for chains in self._chains():
+            spans, probabilities, scores = chains.best_spans(variant[chains.texts])
+            np.add.at(best_scores, chains.texts, scores)
+            owners = chains.texts[spans.row]
+            offsets = np.array([row.offset for row in chains.rows])[spans.row]
+            slots = chains.slots[spans.row, (spans.first_tag - 1) // N_KINDS]
+            scores = np.minimum((probabilities * self.posteriors[owners]).sum(1), 1)
+            columns = owners, offsets + spans.start, offsets + spans.end, slots, scores
+            for owner, start, end, slot, score in zip(*(column.tolist() for column in columns)):
+                found[owner].append(((start, end, slot), score))
+            if self.schema.has_single:
+                marginals = chains.lane_marginals(self.posteriors[chains.texts])
+                lanes = chains.texts[:, None], chains.slots
+                np.add.at(expected, lanes, (marginals[..., FIRST] + marginals[..., ONLY]).sum(0))
+                np.maximum.at(at_least_one, lanes, marginals.sum(3).max(0))
+
+        given_choice = np.exp(np.minimum(best_scores - self.sums[texts, variant], 0))
+        best = self.choices[texts, choice] * given_choice
+        rivals = np.where(self.variants.variant_of == variant[:, None], 0, self.choices).max(1)
+        unsettled = rivals > best
+        results = []
+        for own, probability, chosen, intents in zip(
+            found, best.tolist(), choice.tolist(), self.choices[:, 1:].tolist()
+        ):
+            own.sort()
+            reading = Reading(probability, chosen - 1 if chosen else None, [s for s, _ in own])
+            results.append(Result([reading], [score for _, score in own], intents))
+        if self.schema.has_single:
+            is_single = self.schema.is_single
+            unsettled |= ((expected - at_least_one > _CONTESTED) & is_single).any(1)
+            for text, own in enumerate(found):
+                singles = [slot for (_, _, slot), _ in own if is_single[slot]]
+                unsettled[text] |= len(set(singles)) < len(singles)
+        return results, set(np.flatnonzero(unsettled).tolist())
+
+    def _candidates(self, texts: set[int], limit: int) -> dict[int, list[np.ndarray]]:
+        found: dict[int, list[np.ndarray]] = defaultdict(list)
+        for text in texts:
+            found[text].append(np.empty(0, CANDIDATE))
+        for chains in self._chains() if texts else ():
+            wanted = [(i, text) for i, text in enumerate(chains.texts.tolist()) if text in texts]
+            if wanted:
+                marginals = chains.lane_marginals(self.posteriors[chains.texts])
+                for index, text in wanted:
+                    found[text].append(chains.candidates(index, marginals, limit))
+        return found

@@ -1,0 +1,116 @@
+"""An encoder under the elastic CRF head, and its conditional likelihood."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from . import chain
+from .batch import Batch, Pieces
+from .bilstm import BiLSTM
+from .head import Head, HeadShape, SlotBank, edge_scores, intent_scores, node_scores, one_by_one
+from .pieces import Splitter
+from .transformer import Transformer
+
+
+class Scores(NamedTuple):
+    """The terms of a reading's score: its intent's, its tags' and its transitions'."""
+
+    nodes: Tensor  # [words, rows, variants, tags]
+    edges: Tensor  # [rows, tags, tags]
+    intents: Tensor  # [rows, 1 + intents], "no intent" first
+    # Each intent's log odds when scored by itself: [rows, intents].
+    odds: Tensor
+
+    def by_intent(self, batch: Batch) -> Tensor:
+        """[rows, 1 + intents]: the log of the summed weight of each intent's readings."""
+        return self.intents + chain.log_partition(self.nodes, self.edges).gather(
+            1, batch.variant_of
+        )
+
+
+class Network(nn.Module):
+    def __init__(self, encoder: Transformer | BiLSTM, splitter: Splitter, head: HeadShape) -> None:
+        super().__init__()
+        self.encoder = encoder
+        self.splitter = splitter
+        self.head = Head(encoder.width, head)
+
+    @property
+    def device(self) -> torch.device:
+        return self.head.kinds.device
+
+    def set_dropout(self, rate: float) -> None:
+        for module in self.modules():
+            if isinstance(module, nn.Dropout):
+                module.p = rate
+
+    def encode(self, ids: Tensor, lengths: list[int], n_texts: int) -> Tensor:
+        with torch.autocast("cuda", torch.bfloat16, enabled=ids.is_cuda):
+            return self.encoder(ids, lengths, n_texts).float()
+
+    def forward(self, pieces: Pieces, batch: Batch, use_edges: bool = True) -> Scores:
+        n_rows, n_words, _ = batch.allowed.shape
+        states = self.encode(pieces.ids, pieces.lengths, pieces.n_texts)
+        weights = self.head.text_weights()
+
+        def add_up(index: Tensor, size: int) -> Tensor:
+            return states.new_zeros(size, states.shape[1]).index_add(0, index, states[: len(index)])
+
+        words = add_up(pieces.word, n_rows * n_words + 1)[:-1].unflatten(0, (n_rows, n_words))
+        described = take(states, pieces.described), pieces.described_mask
+        bank = SlotBank(*(take(part, batch.slots) for part in self.head.slot_bank(*described)))
+        nodes, cue_scores = node_scores(words, bank, weights)
+        row, word, slot, cue, kind = batch.cues.T
+        gains = cue_scores[row, word, cue, kind] * batch.cue_strengths
+        nodes = nodes.index_put((row, word, slot, kind), gains, accumulate=True)
+        nodes = torch.where(batch.allowed, chain.with_outside(nodes), chain.FORBIDDEN)
+
+        is_first = torch.arange(batch.variant_slots.shape[1], device=self.device) == 0
+        stray_costs = (batch.strays[:, None] & is_first[:, None]) * weights.stray_cost
+        nodes = nodes.transpose(0, 1)[:, :, None] + chain.restrict(batch.variant_slots, stray_costs)
+        edges = edge_scores(bank.leaving, bank.entering, weights)
+        if not use_edges:
+            edges = torch.where(edges > chain.FORBIDDEN / 2, 0.0, edges)
+
+        intent_bank = take(self.head.intent_bank(*described), batch.intents)
+        intents = intent_scores(add_up(pieces.text, n_rows), intent_bank, weights)
+        competes = batch.intent_mask & (batch.joint_intent >= 0)[:, None]
+        joint = F.pad(torch.where(competes, intents, chain.FORBIDDEN), (1, 0))
+        return Scores(nodes.double(), edges, joint.double(), one_by_one(intents, weights))
+
+
+def take(table: Tensor, index: Tensor) -> Tensor:
+    """`table[index]`, with a gradient that is quick when indices repeat."""
+    return table.index_select(0, index.flatten()).unflatten(0, index.shape)
+
+
+def negative_log_likelihood(scores: Scores, batch: Batch) -> Tensor:
+    """[rows]: equation 5, for the intent and the spans together.
+
+    The numerator sums over every reading that agrees with the labels, so that what was not
+    labelled teaches nothing.
+    """
+    rows, intent = torch.arange(len(batch.gold), device=batch.gold.device), batch.joint_intent
+    intent = intent.clamp(min=0)
+    own_nodes = scores.nodes[:, rows, batch.variant_of[rows, intent]]
+    gold_nodes = torch.where(batch.gold.transpose(0, 1), own_nodes, chain.FORBIDDEN)
+    # One sweep serves both: the labelled readings are one more variant.
+    sums = chain.log_partition(torch.cat([scores.nodes, gold_nodes[:, :, None]], 2), scores.edges)
+    everything = (scores.intents + sums.gather(1, batch.variant_of)).logsumexp(1)
+    targets = batch.intent_targets
+    errors = F.binary_cross_entropy_with_logits(scores.odds, targets.float(), reduction="none")
+    separate = (errors * (targets >= 0)).sum(1) * torch.where(batch.joint_intent < 0, 1.0, 0.25)
+    return everything - sums[:, -1] - scores.intents[rows, intent] + separate
+
+
+def imitation_loss(student: Scores, teacher: Scores, batch: Batch, temperature: float) -> Tensor:
+    """The cross-entropy from the teacher's readings to the student's, summed over rows."""
+    terms = [(term / temperature).detach().requires_grad_() for term in teacher[:3]]
+    # The gradient of a log partition is how often each term is expected to be used.
+    total = Scores(*terms, teacher.odds).by_intent(batch).logsumexp(1).sum()  # type: ignore[call-arg]
+    expected = torch.autograd.grad(total, terms)
+    cooled = Scores(*(term / temperature for term in student))
+    expected_score = sum((term * count).sum() for term, count in zip(cooled, expected))
+    return (cooled.by_intent(batch).logsumexp(1).sum() - expected_score) * temperature

@@ -1,0 +1,138 @@
+"""A network's two stored forms. Neither holds a pickle.
+
+A model folder has what this project trained, and names the base encoder that it fits.
+The byte form, for saved pipelines, has everything, and so needs no download.
+"""
+
+import hashlib
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import safetensors.torch
+import torch
+from safetensors import SafetensorError
+
+from .bilstm import BiLSTM, BiLSTMShape
+from .checkpoints import find_file, read_transformer
+from .head import HeadShape
+from .network import Network
+from .pieces import Splitter
+from .transformer import Transformer, TransformerShape
+
+FORMAT_VERSION = 1
+SHIPPED = Path(__file__).parent.parent / "weights"
+MANIFEST, WEIGHTS = "model.json", "weights.safetensors"
+
+
+def new_network(base: str, rank: int, head: HeadShape, revision: str | None = None) -> Network:
+    """An untrained adapter and head on a Hugging Face encoder."""
+    encoder = read_transformer(base, rank, revision)
+    tokenizer = find_file(base, "tokenizer.json", revision).read_text("utf-8")
+    return Network(encoder, Splitter(tokenizer), head)
+
+
+def trained_state(network: Network) -> dict[str, torch.Tensor]:
+    return {
+        name: parameter.detach()
+        for name, parameter in network.named_parameters()
+        if parameter.requires_grad or name.startswith("head.")
+    }
+
+
+def save_model(network: Network, folder: Path, base: str) -> None:
+    assert isinstance(network.encoder, Transformer)
+    folder.mkdir(parents=True, exist_ok=True)
+    checkpoint = find_file(base, "model.safetensors")
+    manifest = {
+        "format": FORMAT_VERSION,
+        "base": base,
+        # The hub's cache names each snapshot's folder after its commit.
+        "revision": None if Path(base).is_dir() else checkpoint.parent.name,
+        "sha256": _digest(checkpoint),
+        "rank": network.encoder.rank,
+        "head": asdict(network.head.shape),
+    }
+    state = {name: tensor.half().cpu() for name, tensor in trained_state(network).items()}
+    safetensors.torch.save_file(state, folder / WEIGHTS)
+    (folder / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n", "utf-8")
+
+
+def find_model(name: str) -> Path:
+    shipped = sorted(path.parent.name for path in SHIPPED.glob(f"*/{MANIFEST}"))
+    folder = SHIPPED / name if name in shipped else Path(name)
+    if not (folder / MANIFEST).is_file():
+        raise ValueError(
+            f"There is no model '{name}'. Choose {', '.join(shipped)}, or a folder that holds "
+            f"{MANIFEST} and {WEIGHTS}."
+        )
+    return folder
+
+
+def load_model(name: str, base: str | None = None) -> Network:
+    """Load a shipped model or a model folder. `base` is a local copy of its base encoder."""
+    folder = find_model(name)
+    manifest = json.loads((folder / MANIFEST).read_text("utf-8"))
+    check_format(manifest["format"], folder)
+    base, revision = base or manifest["base"], manifest["revision"]
+    network = new_network(base, manifest["rank"], HeadShape(**manifest["head"]), revision)
+    checkpoint = find_file(base, "model.safetensors", revision)
+    if _digest(checkpoint) != manifest["sha256"]:
+        raise ValueError(
+            f"{checkpoint} is not the encoder that the model '{name}' was trained on. "
+            f"Replace it with a fresh copy of {manifest['base']}."
+        )
+    state = _read_tensors((folder / WEIGHTS).read_bytes(), folder / WEIGHTS)
+    if state.keys() != trained_state(network).keys():
+        raise ValueError(f"{folder / WEIGHTS} does not fit {MANIFEST}. Restore both files.")
+    network.load_state_dict(state, strict=False)
+    return network.eval()
+
+
+def network_to_bytes(network: Network) -> bytes:
+    encoder = network.encoder
+    description = {
+        "format": FORMAT_VERSION,
+        "encoder": asdict(encoder.shape),
+        "rank": encoder.rank if isinstance(encoder, Transformer) else None,
+        "head": asdict(network.head.shape),
+        "tokenizer": network.splitter.to_json(),
+    }
+    state = {name: tensor.cpu().contiguous() for name, tensor in network.state_dict().items()}
+    text = bytearray(json.dumps(description).encode())
+    return safetensors.torch.save(
+        state | {"description": torch.frombuffer(text, dtype=torch.uint8)}
+    )
+
+
+def network_from_bytes(data: bytes) -> Network:
+    state = _read_tensors(data, "The saved model")
+    description = json.loads(state.pop("description").numpy().tobytes())
+    check_format(description["format"], "The saved model")
+    shape, rank = description["encoder"], description["rank"]
+    encoder = (
+        BiLSTM(BiLSTMShape(**shape))
+        if rank is None
+        else Transformer(TransformerShape(**shape), rank)
+    )
+    network = Network(encoder, Splitter(description["tokenizer"]), HeadShape(**description["head"]))
+    network.load_state_dict(state, assign=True)
+    return network.eval()
+
+
+def check_format(version: int, source: Any) -> None:
+    if version > FORMAT_VERSION:
+        raise ValueError(f"{source} was written by a newer spacy_ecrf. Upgrade spacy_ecrf.")
+
+
+def _read_tensors(data: bytes, source: Any) -> dict[str, torch.Tensor]:
+    try:
+        return safetensors.torch.load(data)
+    except SafetensorError as error:
+        raise ValueError(f"{source} is damaged or cut short ({error}). Copy it again.") from None
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,0 +1,1 @@
+"""The spaCy component, and what trains and scores it."""

@@ -1,0 +1,287 @@
+"""The `ecrf` pipeline component."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import srsly
+from spacy.language import Language
+from spacy.pipeline import TrainablePipe
+from spacy.tokens import Doc
+from spacy.training import Example, validate_examples, validate_get_examples
+from spacy.util import logger, minibatch
+from spacy.vocab import Vocab
+from thinc.api import Model, Optimizer, set_dropout_rate, xp2torch
+
+from ..decoding.prepared import PreparedSchema, Reading, Request, Result
+from ..files import replacing
+from ..limits import MAX_N_BEST
+from ..nn import storage
+from ..nn.pieces import label_words
+from ..schema import Schema, read_schema
+from ..values import ValueParser, parse_reference_time
+from .annotate import Prediction, annotate
+from .lessons import LessonMaker, doc_input
+from .model import Engine, holder_of
+from .words import read_words
+
+# A sourced component is not initialised, so its data is judged after this many Docs.
+_DOCS_BEFORE_JUDGING = 500
+
+
+class ElasticCRF(TrainablePipe):
+    """Fills slots, and picks intents, from their descriptions."""
+
+    def __init__(
+        self,
+        vocab: Vocab,
+        model: Model,
+        name: str,
+        labels: dict[str, Any],
+        settings: dict[str, Any],
+        scorer: Callable | None,
+    ) -> None:
+        self.vocab, self.model, self.name, self.scorer = vocab, model, name, scorer
+        if not 0 <= settings["threshold"] <= 1:
+            raise ValueError(f"threshold must be from 0 to 1, not {settings['threshold']}.")
+        if not 1 <= settings["n_best"] <= MAX_N_BEST:
+            raise ValueError(f"n_best must be from 1 to {MAX_N_BEST}, not {settings['n_best']}.")
+        self.cfg = dict(settings)
+        self.schema = Schema.parse(labels)
+        # What the config said, to tell an override from an edit when loading.
+        self._configured_schema, self._configured_settings = self.schema, dict(settings)
+        self._untaught: list[str] = []
+        self._parser = settings["locale"], ValueParser(settings["locale"])
+        self._lesson_maker: LessonMaker | None = None
+
+    @property
+    def key(self) -> str:
+        return self.cfg["spans_key"]
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(slot.name for slot in self.schema.slots)
+
+    @property
+    def label_data(self) -> dict[str, Any]:
+        return self.schema.to_data()
+
+    def add_slot(self, name: str, description: str | None = None, **fields: Any) -> None:
+        added = Schema.parse([{"name": name, "description": description, **fields}]).slots
+        self.schema = replace(self.schema, slots=self.schema.slots + added).checked()
+
+    def remove_slot(self, name: str) -> None:
+        """Remove a slot, also from the intents that list it."""
+        self.schema.indices([name], "remove_slot()")
+        self.schema = self.schema.with_slots(set(self.labels) - {name})
+
+    def add_label(self, label: str) -> int:
+        if label in self.schema.slot_index:
+            return 0
+        self.add_slot(label)
+        return 1
+
+    def load(self) -> None:
+        """Fetch and prepare the model now, rather than on the first text."""
+        holder_of(self.model).engine()
+
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
+        for docs in minibatch(stream, size=batch_size):
+            yield from self._tag_or_isolate(docs)
+
+    def _tag_or_isolate(self, docs: list[Doc]) -> Iterator[Doc]:
+        """Halve a batch that fails, so that one bad Doc costs one Doc."""
+        try:
+            self.set_annotations(docs, self.predict(docs))
+        except Exception as error:
+            if len(docs) == 1:
+                self.get_error_handler()(self.name, self, docs, error)
+                return
+        else:
+            yield from docs
+            return
+        # A model that cannot load fails here once, rather than once for each Doc.
+        self.load()
+        yield from self._tag_or_isolate(docs[: len(docs) // 2])
+        yield from self._tag_or_isolate(docs[len(docs) // 2 :])
+
+    def predict(self, docs: Iterable[Doc]) -> list[Prediction]:
+        engine = holder_of(self.model).engine()
+        own_schemas: dict[int, PreparedSchema] = {}
+        requests, inputs = [], []
+        for doc in docs:
+            attributes, words = doc._, read_words(doc)
+            prepared = self._schema_for(attributes.slot_schema, engine, own_schemas)
+            schema, names = prepared.schema, attributes.requested_slots
+            requested = [] if names is None else schema.indices(names, "doc._.requested_slots")
+            time = parse_reference_time(attributes.reference_time) if schema.is_typed else None
+            inputs.append((words, schema, time))
+            if words.tokens:
+                requests.append(Request(words.text, prepared, requested, words.sentence_starts))
+        results = iter(engine.tagger(requests, self.cfg["n_best"], self.cfg["exclusive_intents"]))
+        return [
+            Prediction(words, schema, time, next(results) if words.tokens else _nothing(schema))
+            for words, schema, time in inputs
+        ]
+
+    def _schema_for(
+        self, data: Any, engine: Engine, seen: dict[int, PreparedSchema]
+    ) -> PreparedSchema:
+        if data is None:
+            return engine.configured(self.schema)
+        if id(data) not in seen:
+            seen[id(data)] = engine.own(data)
+        return seen[id(data)]
+
+    def set_annotations(self, docs: Iterable[Doc], predictions: list[Prediction]) -> None:
+        if self._parser[0] != self.cfg["locale"]:
+            self._parser = self.cfg["locale"], ValueParser(self.cfg["locale"])
+        for doc, prediction in zip(docs, predictions):
+            annotate(doc, prediction, self.key, self.cfg["threshold"], self._parser[1])
+
+    def score(self, examples: Iterable[Example], **settings: Any) -> dict[str, Any]:
+        if self.scorer is None:
+            return {}
+        intents = [intent.name for intent in self.schema.intents]
+        return self.scorer(examples, **{**self.cfg, "intents": intents, **settings})
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        labels: dict[str, Any] | None = None,
+        schema: str | Path | None = None,
+    ) -> None:
+        """Settle the schema and check the data. Weights that are already there are kept.
+
+        The schema comes from the file `schema`, else the config, else `labels`, else the data.
+        """
+        validate_get_examples(get_examples, "ElasticCRF.initialize")
+        if schema is not None:
+            self.schema = read_schema(schema)
+        elif self.schema == Schema():
+            self.schema = Schema.parse(labels or self._labels_in(get_examples()))
+        maker = LessonMaker(self.schema, self.key, self.cfg["exclusive_intents"])
+        holder = holder_of(self.model)
+        is_new = holder.find_network() is None
+        words = set(chain.from_iterable(map(label_words, self.schema.slots + self.schema.intents)))
+        for examples in minibatch(get_examples(), size=256):
+            lessons = maker(examples, in_part=False)
+            if is_new:
+                words.update(word for lesson in lessons for word in lesson.text.words)
+        if is_new:
+            holder.set_network(holder.source.untrained(words))
+        # Called with no data, nlp.initialize() passes one unannotated text.
+        if maker.tally.docs == 1 and examples[0].reference.text.split() == ["x", "y", "z"]:
+            return
+        maker.tally.require_usable(self.key)
+        for problem in maker.tally.problems(self.key):
+            logger.warning("%s: %s (%s are usable).", self.name, problem, maker.tally.summary())
+        self._untaught = [name for name in self.labels if name not in maker.tally.usable]
+        self._lesson_maker = None
+
+    def _labels_in(self, examples: Iterable[Example]) -> list[str]:
+        docs = (e.reference for e in examples if doc_input(e, "slot_schema") is None)
+        return sorted({span.label_ for doc in docs for span in doc.spans.get(self.key, ())})
+
+    def lesson_maker(self) -> LessonMaker:
+        if self._lesson_maker is None or self._lesson_maker.schema is not self.schema:
+            settings = self.key, self.cfg["exclusive_intents"], self._untaught
+            self._lesson_maker = LessonMaker(self.schema, *settings)
+        return self._lesson_maker
+
+    def update(
+        self,
+        examples: Iterable[Example],
+        *,
+        drop: float = 0.0,
+        sgd: Optimizer | None = None,
+        losses: dict[str, float] | None = None,
+    ) -> dict[str, float]:
+        losses = {} if losses is None else losses
+        losses.setdefault(self.name, 0.0)
+        examples = list(examples)
+        validate_examples(examples, "ElasticCRF.update")
+        maker = self.lesson_maker()
+        lessons = maker(examples)
+        tally = maker.tally
+        if tally.docs >= _DOCS_BEFORE_JUDGING or tally.other_keys or tally.misaligned > 20:
+            tally.require_usable(self.key)
+        if lessons:
+            set_dropout_rate(self.model, drop)
+            each, backprop = self.model.begin_update(lessons)
+            backprop(self.model.ops.alloc1f(len(each)) + 1 / len(each))
+            losses[self.name] += float(each.mean())
+            if sgd not in (None, False):
+                self.finish_update(sgd)
+        return losses
+
+    def finish_update(self, sgd: Optimizer) -> None:
+        self.model.finish_update(sgd)
+        holder_of(self.model).weights_changed()
+
+    def use_params(self, params: dict) -> Iterator[None]:
+        """Swap in the optimizer's averages, which Thinc's own shim looks up by the wrong key."""
+        holder, shim = holder_of(self.model), self.model.shims[0].id
+        swapped = [
+            (parameter, parameter.data, xp2torch(params[shim, name]))
+            for name, parameter in holder.named_parameters()
+            if (shim, name) in params
+        ]
+        try:
+            for parameter, _, average in swapped:
+                parameter.data = average
+            holder.weights_changed()
+            yield
+        finally:
+            for parameter, current, _ in swapped:
+                parameter.data = current
+            holder.weights_changed()
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        parts = {"cfg": self._state_json, "model": holder_of(self.model).to_bytes}
+        return srsly.msgpack_dumps({key: get() for key, get in parts.items() if key not in exclude})
+
+    def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> "ElasticCRF":
+        return self._load(srsly.msgpack_loads(data).__getitem__, exclude)
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        for key, get in (("cfg", self._state_json), ("model", holder_of(self.model).to_bytes)):
+            if key not in exclude:
+                with replacing(Path(path, key)) as temporary:
+                    temporary.write_bytes(get())
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "ElasticCRF":
+        return self._load(lambda key: Path(path, key).read_bytes(), exclude)
+
+    def _state_json(self) -> bytes:
+        state = {
+            "format": storage.FORMAT_VERSION,
+            "schema": self.schema.to_data(),
+            "settings": self.cfg,
+            "configured_schema": self._configured_schema.to_data(),
+            "configured_settings": self._configured_settings,
+        }
+        return json.dumps(state).encode()
+
+    def _load(self, read: Callable[[str], bytes], exclude: Iterable[str]) -> "ElasticCRF":
+        if "cfg" not in exclude:
+            state = json.loads(read("cfg"))
+            storage.check_format(state["format"], f"The component '{self.name}'")
+            # The config wins where it has changed since saving. Elsewhere, run-time edits stand.
+            saved, edited = Schema.parse(state["configured_schema"]), Schema.parse(state["schema"])
+            self.schema = edited.overridden(saved, self._configured_schema)
+            for key, value in self._configured_settings.items():
+                if value == state["configured_settings"].get(key):
+                    self.cfg[key] = state["settings"][key]
+        if "model" not in exclude:
+            holder_of(self.model).from_bytes(read("model"))
+        return self
+
+
+def _nothing(schema: Schema) -> Result:
+    return Result([Reading(1.0, None, [])], [], [0.0] * len(schema.intents))

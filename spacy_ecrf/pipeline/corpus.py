@@ -1,0 +1,51 @@
+"""Read DocBins for training and evaluation, keeping each Doc's inputs."""
+
+from collections.abc import Callable, Iterator
+from itertools import islice
+from pathlib import Path
+
+from spacy.language import Language
+from spacy.tokens import Doc, DocBin
+from spacy.training import Example
+from spacy.training.corpus import walk_corpus
+from spacy.vocab import Vocab
+
+from ..extensions import DOC_INPUTS
+
+
+def read_docs(path: Path | str, vocab: Vocab) -> Iterator[Doc]:
+    """The Docs of a .spacy file, or of all those under a folder."""
+    if not Path(path).exists():
+        raise FileNotFoundError(f"There is no file {path}.")
+    files = walk_corpus(path, ".spacy") if Path(path).is_dir() else [Path(path)]
+    for file in files:
+        try:
+            yield from DocBin().from_disk(file).get_docs(vocab)
+        except ValueError:
+            raise ValueError(
+                f"{file} is not a DocBin. Make one with `python -m spacy_ecrf convert`."
+            ) from None
+
+
+def make_example(nlp: Language, reference: Doc) -> Example:
+    """Pair a gold Doc with the one that the pipeline would start from."""
+    predicted = nlp.make_doc(reference.text)
+    copy_inputs(reference, predicted)
+    return Example(predicted, reference)
+
+
+def copy_inputs(source: Doc, target: Doc) -> None:
+    for name in DOC_INPUTS:
+        target._.set(name, source._.get(name))
+
+
+class DocBinCorpus:
+    def __init__(self, path: Path | str | None, limit: int, augmenter: Callable | None) -> None:
+        self.path, self.limit, self.augmenter = path, limit, augmenter
+
+    def __call__(self, nlp: Language) -> Iterator[Example]:
+        if self.path is None:
+            raise ValueError("A corpus has no path. Pass --paths.train and --paths.dev.")
+        for doc in islice(filter(len, read_docs(self.path, nlp.vocab)), self.limit or None):
+            example = make_example(nlp, doc)
+            yield from self.augmenter(nlp, example) if self.augmenter else [example]

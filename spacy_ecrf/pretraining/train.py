@@ -1,0 +1,156 @@
+"""Pretrain an adapter and a head. Resumes from its last checkpoint. Needs no spaCy."""
+
+import argparse
+import json
+import tomllib
+from dataclasses import dataclass, field
+from pathlib import Path
+from random import Random
+from typing import Any
+
+import torch
+from torch.utils.data import DataLoader, Dataset
+from tqdm import tqdm
+
+from ..files import replacing
+from ..nn.batch import collate, split_lessons, to_device
+from ..nn.head import HeadShape
+from ..nn.network import imitation_loss, negative_log_likelihood
+from ..nn.pieces import Splitter
+from ..nn.storage import load_model, new_network, save_model, trained_state
+from .dataset import PreparedDomain, read_prepared
+from .sampler import Mix, Sampler
+from .validate import Validation
+
+
+@dataclass
+class Recipe:
+    base: str
+    rank: int
+    steps: int
+    episodes_per_step: int = 40
+    learning_rate: float = 1e-3
+    weight_decay: float = 0.05
+    dropout: float = 0.1
+    # The paper's warm-up: edges are masked for this many steps.
+    steps_without_edges: int = 100
+    # The shipped weights are a moving average over about this share of the run.
+    averaged_share: float = 0.2
+    validate_every: int = 500
+    validation_scale: float = 1.0
+    # A model folder to learn from, and how far it outweighs the labels.
+    teacher: str | None = None
+    teacher_share: float = 0.6
+    teacher_temperature: float = 2.0
+    # Use only this many written domains, to measure what more of them are worth.
+    written_domains: int | None = None
+    workers: int = 1
+    seed: int = 0
+    head: dict[str, int] = field(default_factory=dict)
+    mix: dict[str, Any] = field(default_factory=dict)
+
+
+class Batches(Dataset):
+    """Each step's batch depends only on the seed and the step, so a run can resume."""
+
+    def __init__(self, sampler: Sampler, recipe: Recipe, splitters: list[Splitter]) -> None:
+        self.sampler, self.recipe, self.splitters = sampler, recipe, splitters
+
+    def __getitem__(self, step: int) -> tuple:
+        rng = Random(f"{self.recipe.seed} {step}")
+        episodes = (self.sampler.episode(rng) for _ in range(self.recipe.episodes_per_step))
+        lessons = [lesson for episode in episodes for lesson in episode]
+        return collate(lessons), *(split_lessons(lessons, s) for s in self.splitters)
+
+
+class Trainer:
+    def __init__(self, recipe: Recipe, output: Path) -> None:
+        torch.manual_seed(recipe.seed)
+        self.recipe, self.output = recipe, output
+        device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        self.network = new_network(recipe.base, recipe.rank, HeadShape(**recipe.head)).to(device)
+        self.teacher = load_model(recipe.teacher).to(device) if recipe.teacher else None
+        self.network.set_dropout(recipe.dropout)
+        self.weights = trained_state(self.network)
+        self.average = {name: weight.clone() for name, weight in self.weights.items()}
+        self.parameters = [p for p in self.network.parameters() if p.requires_grad]
+        groups = [
+            {"params": [p for p in self.parameters if p.dim() > 1]},
+            {"params": [p for p in self.parameters if p.dim() == 1], "weight_decay": 0.0},
+        ]
+        self.optimizer = torch.optim.AdamW(
+            groups, betas=(0.9, 0.98), weight_decay=recipe.weight_decay, fused=True
+        )
+        self.step = 0
+        if (output / "checkpoint.pt").exists():
+            saved = torch.load(output / "checkpoint.pt", device, weights_only=True)
+            self.step, self.average = saved["step"], saved["average"]
+            self.network.load_state_dict(saved["weights"], strict=False)
+            self.optimizer.load_state_dict(saved["optimizer"])
+
+    def run(self, train: list[PreparedDomain], dev: list[PreparedDomain]) -> None:
+        recipe = self.recipe
+        written = [domain for domain in train if domain.corpus == "written"]
+        Random(0).shuffle(written)
+        domains = [d for d in train if d.corpus != "written"] + written[: recipe.written_domains]
+        splitters = [network.splitter for network in (self.network, self.teacher) if network]
+        batches = Batches(Sampler(domains, Mix(**recipe.mix)), recipe, splitters)
+        steps = range(self.step, recipe.steps)
+        loader = DataLoader(batches, None, sampler=steps, num_workers=recipe.workers)
+        validation = Validation(dev, self.network.splitter, recipe.validation_scale)
+        for batch in tqdm(loader, "steps", recipe.steps, initial=self.step, mininterval=2):
+            loss = self._learn(*(to_device(part, self.network.device) for part in batch))
+            if self.step % recipe.validate_every == 0 or self.step == recipe.steps:
+                self._checkpoint(validation, loss.item())
+
+    def _learn(self, batch: Any, pieces: Any, teacher_pieces: Any = None) -> torch.Tensor:
+        recipe = self.recipe
+        scores = self.network.train()(pieces, batch, self.step >= recipe.steps_without_edges)
+        loss = negative_log_likelihood(scores, batch).mean()
+        if self.teacher:
+            with torch.no_grad():
+                taught = self.teacher(teacher_pieces, batch)
+            imitation = imitation_loss(scores, taught, batch, recipe.teacher_temperature)
+            loss = torch.lerp(loss, imitation / len(batch.gold), recipe.teacher_share)
+        self.step += 1
+        done = self.step / recipe.steps
+        for group in self.optimizer.param_groups:
+            group["lr"] = recipe.learning_rate * min(done * 20, 1.0, 1.7 - 1.6 * done)
+        self.optimizer.zero_grad()
+        loss.backward()
+        torch.nn.utils.clip_grad_norm_(self.parameters, 1.0)
+        self.optimizer.step()
+        rate = min(1.0, 2 / (recipe.averaged_share * self.step))
+        torch._foreach_lerp_(list(self.average.values()), list(self.weights.values()), rate)
+        return loss.detach()
+
+    def _checkpoint(self, validation: Validation, loss: float) -> None:
+        current = {name: weight.clone() for name, weight in self.weights.items()}
+        self.network.load_state_dict(self.average, strict=False)
+        line = json.dumps({"step": self.step, "loss": round(loss, 3), **validation(self.network)})
+        save_model(self.network, self.output / "model", self.recipe.base)
+        self.network.load_state_dict(current, strict=False)
+        state = {"step": self.step, "weights": current, "average": self.average}
+        with replacing(self.output / "checkpoint.pt") as temporary:
+            torch.save(state | {"optimizer": self.optimizer.state_dict()}, temporary)
+        tqdm.write(line)
+        with (self.output / "log.jsonl").open("a", encoding="utf-8") as log:
+            print(line, file=log)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("recipe", type=Path, help="a TOML file")
+    parser.add_argument("data", type=Path, help="the folder that `prepare` wrote")
+    parser.add_argument("output", type=Path)
+    parser.add_argument("settings", nargs="*", help="overrides in TOML, such as steps=100")
+    arguments = parser.parse_args()
+    settings = tomllib.loads(arguments.recipe.read_text("utf-8"))
+    recipe = Recipe(**settings | tomllib.loads("\n".join(arguments.settings)))
+    torch.set_float32_matmul_precision("high")
+    train, dev = (read_prepared(arguments.data / f"{split}.json.xz") for split in ("train", "dev"))
+    Trainer(recipe, arguments.output).run(train, dev)
+
+
+if __name__ == "__main__":
+    main()

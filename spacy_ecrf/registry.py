@@ -1,0 +1,122 @@
+"""Everything that configs can name.
+
+spaCy imports this module for every pipeline, so the rest is imported only when it is used.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from spacy.language import Language
+from spacy.util import registry
+from thinc.api import Model
+
+from . import extensions  # noqa: F401 - a Doc's inputs can be set before a component exists
+
+DEFAULT_THRESHOLD = 0.0
+
+
+@Language.factory(
+    "ecrf",
+    assigns=["doc.spans", "doc.cats", "doc._.intent", "doc._.slot_readings"],
+    default_config={
+        "slots": [],
+        "intents": [],
+        "exclusive_intents": True,
+        "locale": None,
+        "spans_key": "slots",
+        "threshold": DEFAULT_THRESHOLD,
+        "n_best": 1,
+        "model": {"@architectures": "spacy_ecrf.TransformerCRF.v1", "name": "default"},
+        "scorer": {"@scorers": "spacy_ecrf.scorer.v1"},
+    },
+    default_score_weights={
+        "slots_f": 1.0,
+        "slots_p": 0.0,
+        "slots_r": 0.0,
+        "slots_per_type": None,
+        "intent_acc": 0.0,
+        "sentence_acc": 0.0,
+    },
+)
+def make_ecrf(
+    nlp: Language,
+    name: str,
+    model: Model,
+    # The schema has checks of its own, whose messages name the slot and the fix.
+    slots: Any,
+    intents: Any,
+    exclusive_intents: bool,
+    locale: str | None,
+    spans_key: str,
+    threshold: float,
+    n_best: int,
+    scorer: Callable | None,
+) -> Any:
+    from .pipeline.component import ElasticCRF
+    from .pipeline.config_copy import protect, restore
+
+    labels = restore({"slots": slots, "intents": intents})
+    settings = {
+        "exclusive_intents": exclusive_intents,
+        "locale": locale or nlp.lang,
+        "spans_key": spans_key,
+        "threshold": threshold,
+        "n_best": n_best,
+    }
+    component = ElasticCRF(nlp.vocab, model, name, labels, settings, scorer)
+    protect(nlp, name, labels)
+    return component
+
+
+@registry.architectures("spacy_ecrf.TransformerCRF.v1")
+def transformer_crf(
+    name: str | None = "default", base: str | None = None, quantize: bool = True
+) -> Model:
+    """A pretrained model by `name`. With no name, an untrained adapter and head on `base`."""
+    from .pipeline.model import TransformerSource, build_model
+
+    return build_model(TransformerSource(name, base), quantize)
+
+
+@registry.architectures("spacy_ecrf.BiLSTMCRF.v1")
+def bilstm_crf(embedding_width: int = 50, width: int = 100, steps_without_edges: int = 0) -> Model:
+    from .pipeline.model import BiLSTMSource, build_model
+
+    return build_model(BiLSTMSource(embedding_width, width), False, steps_without_edges)
+
+
+@registry.scorers("spacy_ecrf.scorer.v1")
+def make_scorer() -> Callable:
+    from .pipeline.scorer import score_examples
+
+    return score_examples
+
+
+@registry.readers("spacy_ecrf.Corpus.v1")
+def make_corpus(path: Path | None, limit: int = 0, augmenter: Callable | None = None) -> Callable:
+    from .pipeline.corpus import DocBinCorpus
+
+    return DocBinCorpus(path, limit, augmenter)
+
+
+@registry.augmenters("spacy_ecrf.swap_values.v1")
+def make_value_swapper(level: float = 0.5, spans_key: str = "slots") -> Callable:
+    from .pipeline.augment import ValueSwapper
+
+    return ValueSwapper(level, spans_key)
+
+
+@registry.callbacks("spacy_ecrf.recalibrate.v1")
+def make_recalibration(path: Path | None) -> Callable:
+    from .pipeline.recalibrate import recalibrate
+
+    return partial(recalibrate, path=path)
+
+
+@registry.tokenizers("spacy_ecrf.SplitTokenizer.v1")
+def make_split_tokenizer() -> Callable:
+    from .tokenizer import create_split_tokenizer
+
+    return create_split_tokenizer()
