@@ -5,11 +5,12 @@ from itertools import islice
 from pathlib import Path
 
 from spacy.language import Language
-from spacy.tokens import Doc, DocBin
+from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.training.corpus import walk_corpus
 from spacy.vocab import Vocab
 
+from ..corpus.docbins import cached_msgpack_hooks, read_docbin
 from ..extensions import DOC_INPUTS
 
 
@@ -19,12 +20,14 @@ def read_docs(path: Path | str, vocab: Vocab) -> Iterator[Doc]:
         raise FileNotFoundError(f"There is no file {path}.")
     files = walk_corpus(path, ".spacy") if Path(path).is_dir() else [Path(path)]
     for file in files:
-        try:
-            yield from DocBin().from_disk(file).get_docs(vocab)
-        except ValueError:
-            raise ValueError(
-                f"{file} is not a DocBin. Make one with `python -m spacy_ecrf convert`."
-            ) from None
+        docs = read_docbin(file).get_docs(vocab)
+        while part := _take(docs):
+            yield from part
+
+
+@cached_msgpack_hooks()
+def _take(docs: Iterator[Doc]) -> list[Doc]:
+    return list(islice(docs, 256))
 
 
 def make_example(nlp: Language, reference: Doc) -> Example:

@@ -15,6 +15,7 @@ from tqdm import tqdm
 from ..corpus.public import read_corpus, sgd_paraphrases
 from ..corpus.records import Dataset, Mention, Utterance
 from ..schema import name_to_words
+from ..tokenizer import blank_pipeline
 from ..windows import MAX_WINDOW_WORDS
 from .dataset import PreparedDomain, Row, write_domains
 from .written.domains import read_domains
@@ -39,14 +40,19 @@ _LEADING_PREPOSITION = re.compile(r"(for|on|at|to|by|in|during|until|from) (?=\S
 class Preparer:
     def __init__(self, corpora: Path, assets: Path) -> None:
         self.corpora, self.assets = corpora, assets
-        self.tokenizer = spacy.blank("en").tokenizer
+        # Users have either: spaCy's own, or the one that the training configs set.
+        self.tokenizers = [spacy.blank("en").tokenizer] * 2 + [blank_pipeline("en").tokenizer]
         self.rng = Random(0)
 
     def written(self) -> Iterator[PreparedDomain]:
+        names: set[str] = set()
         sources = Sources(self.assets / "written/lists.txt")
         files = sorted((self.assets / "written/domains").glob("*.txt"))
         for path in tqdm(files, "written files"):
             for domain in read_domains(path, sources):
+                if domain.name in names:
+                    raise ValueError(f"{path}: the domain name {domain.name} is already taken.")
+                names.add(domain.name)
                 utterances = generate(domain, sources, ROWS_PER_WRITTEN_DOMAIN, Random(domain.name))
                 # Validation reads the first description: make it the one of a few plain words.
                 slots = {name: [*d[1:], d[0]] for name, d in domain.slots.items()}
@@ -86,7 +92,8 @@ class Preparer:
         """Texts with a mention that cuts through a token are left out."""
         rows = []
         for utterance in utterances:
-            tokens = [token for token in self.tokenizer(utterance.text) if not token.is_space]
+            tokenizer = self.rng.choice(self.tokenizers)
+            tokens = [token for token in tokenizer(utterance.text) if not token.is_space]
             starts = {token.idx: index for index, token in enumerate(tokens)}
             ends = {token.idx + len(token): index for index, token in enumerate(tokens, 1)}
             mentions = [mention for mention in utterance.mentions if mention.label in slots]
