@@ -76,6 +76,15 @@ class Tagger:
     def __call__(
         self, requests: Sequence[Request], n_best: int = 1, exclusive_intents: bool = True
     ) -> list[Result]:
+        results: dict[int, Result] = {}
+        for part, decoder in self.decoders(requests, exclusive_intents):
+            results.update(zip(part, decoder.decode(n_best)))
+        return [results[index] for index in range(len(requests))]
+
+    def decoders(
+        self, requests: Sequence[Request], exclusive_intents: bool
+    ) -> Iterator[tuple[list[int], Decoder]]:
+        """Score the requests. Each decoder comes with the indices of those that it holds."""
         by_schema: dict[PreparedSchema, list[int]] = defaultdict(list)
         for index, request in enumerate(requests):
             by_schema[request.schema].append(index)
@@ -83,16 +92,13 @@ class Tagger:
         vectors = np.zeros((len(requests), self.network.encoder.width), np.float32)
         for block in _blocks(requests, list(chain.from_iterable(by_schema.values()))):
             self._read(block, builders, vectors)
-        results: dict[int, Result] = {}
         for schema, indices in by_schema.items():
             for start in range(0, len(indices), _TEXTS_PER_DECODE):
                 part = indices[start : start + _TEXTS_PER_DECODE]
                 terms = self.weights, self.temperature
                 own = [requests[index] for index in part]
                 variants = Variants(own, vectors[part], *terms, exclusive_intents)
-                decoder = Decoder([builders[i].rows for i in part], schema, variants, *terms)
-                results.update(zip(part, decoder.decode(n_best)))
-        return [results[index] for index in range(len(requests))]
+                yield part, Decoder([builders[i].rows for i in part], schema, variants, *terms)
 
     def _read(
         self, block: list[tuple[int, Window]], builders: list[RowBuilder], vectors: np.ndarray
