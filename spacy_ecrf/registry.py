@@ -102,10 +102,10 @@ def make_corpus(path: Path | None, limit: int = 0, augmenter: Callable | None = 
 
 
 @registry.augmenters("spacy_ecrf.swap_values.v1")
-def make_value_swapper(level: float = 0.5, spans_key: str = "slots") -> Callable:
+def make_value_swapper(level: float = 0.5) -> Callable:
     from .pipeline.augment import ValueSwapper
 
-    return ValueSwapper(level, spans_key)
+    return ValueSwapper(level)
 
 
 @registry.callbacks("spacy_ecrf.recalibrate.v1")

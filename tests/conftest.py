@@ -23,6 +23,20 @@ TRAVEL = [
 ]
 
 
+class Score(float):
+    """Equal up to the rounding that differs between batch shapes."""
+
+    def __eq__(self, other):
+        return abs(self - other) < 1e-5
+
+
+def found(doc):
+    return [
+        (span.start_char, span.end_char, span.label_, Score(span._.slot_score))
+        for span in doc.spans["slots"]
+    ]
+
+
 @pytest.fixture(scope="session")
 def tiny_base(tmp_path_factory):
     """A Hugging Face checkpoint with random weights."""
@@ -52,7 +66,7 @@ def tiny_model(tiny_base, tmp_path_factory):
     with torch.no_grad():
         network.head.log_scales.fill_(1.5)
         network.head.word_scores.bias[:4] = -0.5
-        network.head.intent_terms[0] = -0.25
+        network.head.intent_terms[[0, 3]] = torch.tensor([-0.25, 0.05])
     folder = tmp_path_factory.mktemp("model")
     save_model(network, folder, str(tiny_base))
     return folder

@@ -9,6 +9,7 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 from spacy.util import filter_spans
 
+from .component import ElasticCRF
 from .corpus import copy_inputs, make_example
 from .lessons import doc_input
 
@@ -20,15 +21,16 @@ class ValueSwapper:
     apart by intent, since one slot can mean different things under different intents.
     """
 
-    def __init__(self, level: float, spans_key: str) -> None:
-        self.level, self.key = level, spans_key
+    def __init__(self, level: float) -> None:
+        self.level = level
         self._values: dict[tuple, list[tuple[str, ...]]] = defaultdict(list)
         self._seen: set[tuple] = set()
 
     def __call__(self, nlp: Language, example: Example) -> Iterator[Example]:
         yield example
         gold = example.reference
-        spans = filter_spans(gold.spans.get(self.key, ()))
+        key = next((pipe.key for _, pipe in nlp.components if isinstance(pipe, ElasticCRF)), "slots")
+        spans = filter_spans(gold.spans.get(key, ()))
         intents = sorted(name for name, score in gold.cats.items() if score >= 0.5)
         context = repr((intents, doc_input(example, "slot_schema")))
         for span in spans:
@@ -39,9 +41,9 @@ class ValueSwapper:
         # Annotations for other components would not survive the swap, and would read as absent.
         has_others = gold.has_annotation("ENT_IOB") or len(gold.spans) > 1
         if spans and not has_others and random.random() < self.level:
-            yield make_example(nlp, self._swap(gold, spans, context))
+            yield make_example(nlp, self._swap(gold, key, spans, context))
 
-    def _swap(self, gold: Doc, spans: list[Span], context: str) -> Doc:
+    def _swap(self, gold: Doc, key: str, spans: list[Span], context: str) -> Doc:
         tokens: list[str] = []
         placed, done = [], 0
         for span in spans:
@@ -53,7 +55,7 @@ class ValueSwapper:
         tokens += [token.text_with_ws for token in gold[done:]]
         words = [token.removesuffix(" ") or token for token in tokens]
         doc = Doc(gold.vocab, words, [word != token for word, token in zip(words, tokens)])
-        doc.spans[self.key] = [Span(doc, *span) for span in placed]
+        doc.spans[key] = [Span(doc, *span) for span in placed]
         doc.cats = dict(gold.cats)
         copy_inputs(gold, doc)
         return doc

@@ -154,15 +154,15 @@ class ElasticCRF(TrainablePipe):
         *,
         nlp: Language | None = None,
         labels: dict[str, Any] | None = None,
-        schema: str | Path | None = None,
+        schema_path: str | Path | None = None,
     ) -> None:
         """Settle the schema and check the data. Weights that are already there are kept.
 
-        The schema comes from the file `schema`, else the config, else `labels`, else the data.
+        The schema comes from `schema_path`, else the config, else `labels`, else the data.
         """
         validate_get_examples(get_examples, "ElasticCRF.initialize")
-        if schema is not None:
-            self.schema = read_schema(schema)
+        if schema_path is not None:
+            self.schema = read_schema(schema_path)
         elif self.schema == Schema():
             self.schema = Schema.parse(labels or self._labels_in(get_examples()))
         maker = LessonMaker(self.schema, self.key, self.cfg["exclusive_intents"])

@@ -1,0 +1,191 @@
+import itertools
+import logging
+from pathlib import Path
+
+import pytest
+import spacy
+import srsly
+import torch
+from conftest import TRAVEL, found
+from spacy.cli.train import train
+from spacy.tokens import Doc, DocBin, Span
+from spacy.training import Example
+from thinc.api import Adam
+
+from spacy_ecrf.pipeline.augment import ValueSwapper
+from spacy_ecrf.pipeline.corpus import DocBinCorpus
+from spacy_ecrf.pipeline.model import holder_of
+from spacy_ecrf.pipeline.scorer import score_examples
+
+CONFIGS = Path(__file__).parents[2] / "configs"
+CITIES = ["Leeds", "Porto", "Oslo", "Paris"]
+INTENTS = [{"name": "fly", "slots": ["origin", "destination"]}, {"name": "sit", "slots": ["seats"]}]
+
+
+@pytest.fixture
+def make_data(make_example):
+    def make(nlp):
+        flights = [
+            make_example(nlp, f"fly from [{a}](origin) to [{b}](destination)", {"fly": 1, "sit": 0})
+            for a, b in itertools.permutations(CITIES, 2)
+        ]
+        cats = {"fly": 0, "sit": 1}
+        return flights + [make_example(nlp, f"[{n}](seats) seats", cats) for n in ("two", 3, 4)]
+
+    return make
+
+
+@pytest.fixture
+def run_training(make_data, tmp_path):
+    def run(config, output="out", **overrides):
+        docs = [example.reference for example in make_data(spacy.blank("en"))]
+        DocBin(docs=docs).to_disk(tmp_path / "data.spacy")
+        srsly.write_json(tmp_path / "schema.json", {"slots": TRAVEL, "intents": INTENTS})
+        paths = {"train": "data.spacy", "dev": "data.spacy", "schema": "schema.json"}
+        settings = {f"paths.{name}": str(tmp_path / file) for name, file in paths.items()}
+        settings |= {"training.max_steps": 120, "training.eval_frequency": 40}
+        settings |= {"training.max_epochs": 0, "training.optimizer.learn_rate.initial_rate": 0.01}
+        train(CONFIGS / config, tmp_path / output, overrides=settings | overrides)
+        for file in set(paths.values()):
+            (tmp_path / file).unlink()
+        return spacy.load(tmp_path / output / "model-best")
+
+    return run
+
+
+@pytest.mark.parametrize("config", ["finetune.cfg", "bilstm.cfg"])
+def test_spacy_train_fits_the_data_and_repeats(run_training, tiny_model, config):
+    overrides = {"components.ecrf.model.name": str(tiny_model)} if config == "finetune.cfg" else {}
+    nlp = run_training(config, **overrides)
+    doc = nlp("fly from Oslo to Leeds")
+    assert [span[:3] for span in found(doc)] == [(9, 13, "origin"), (17, 22, "destination")]
+    assert doc._.intent == "fly"
+    assert nlp.meta["performance"]["slots_f"] == nlp.meta["performance"]["intent_acc"] == 1
+    assert found(run_training(config, "again", **overrides)(doc.text)) == found(doc)
+
+
+def test_beside_ner_and_textcat_and_sourced_and_frozen(make_nlp, make_data, tmp_path):
+    source = make_nlp()
+    nlp = spacy.blank("en")
+    nlp.add_pipe("ecrf", source=source)
+    nlp.add_pipe("ner").add_label("GPE")
+    nlp.add_pipe("textcat")
+    examples, before = make_data(nlp), found(source("fly from Oslo"))
+    optimizer = nlp.initialize(lambda: examples)
+    assert nlp.update(examples, sgd=optimizer, exclude=["ecrf"]).keys() == {"ner", "textcat"}
+    assert found(nlp("fly from Oslo")) == before
+    assert nlp.update(examples, sgd=optimizer)["ecrf"] > 0
+    assert found(nlp("fly from Oslo")) != before
+
+
+def test_gradients_accumulate_until_there_is_an_optimizer(make_nlp, make_data):
+    nlp = make_nlp()
+    component, examples = nlp.get_pipe("ecrf"), make_data(nlp)
+    component.update(examples)
+    network = holder_of(component.model).network
+    weight = network.head.kinds
+    value, gradient = weight.detach().clone(), weight.grad.clone()
+    component.update(examples)
+    assert torch.equal(weight, value) and torch.allclose(weight.grad, 2 * gradient, atol=1e-6)
+    assert network.encoder.pieces.grad is None
+    component.update(examples, drop=0.25)
+    assert {m.p for m in network.modules() if isinstance(m, torch.nn.Dropout)} == {0.25}
+
+
+def test_averaged_weights_are_used_and_put_back(make_nlp, make_data):
+    nlp, optimizer = make_nlp(), Adam(0.02, use_averages=True)
+    for _ in range(3):
+        nlp.update(make_data(nlp), sgd=optimizer)
+    before = nlp("fly from Oslo")._.slot_readings
+    with nlp.use_params(optimizer.averages):
+        assert nlp("fly from Oslo")._.slot_readings != before
+    assert nlp("fly from Oslo")._.slot_readings == before
+
+
+def test_an_untrained_model_refuses_to_predict():
+    nlp = spacy.blank("en")
+    model = {"@architectures": "spacy_ecrf.BiLSTMCRF.v1"}
+    nlp.add_pipe("ecrf", config={"slots": TRAVEL, "model": model})
+    with pytest.raises(ValueError, match="no pretrained weights"):
+        nlp("fly")
+
+
+def test_slots_come_from_the_data_or_from_saved_labels(make_nlp, make_data):
+    nlp, other = make_nlp([]), make_nlp([]).get_pipe("ecrf")
+    nlp.initialize(lambda: make_data(nlp))
+    assert nlp.get_pipe("ecrf").labels == ("destination", "origin", "seats")
+    other.initialize(lambda: make_data(nlp), labels=make_nlp().get_pipe("ecrf").label_data)
+    assert other.label_data["slots"] == TRAVEL
+
+
+def split_example(nlp):
+    gold = Doc(nlp.vocab, ["x", "7", "b"], [False, False, False])
+    gold.spans["slots"] = [Span(gold, 1, 2, "seats")]
+    return Example(nlp.make_doc(gold.text), gold)
+
+
+def test_data_with_nothing_usable_is_refused_with_counts(make_nlp, make_example):
+    nlp = make_nlp()
+    wrong_key = [make_example(nlp, "to [Oslo](destination)", key="sc")] * 3
+    for attempt in (lambda: nlp.initialize(lambda: wrong_key), lambda: nlp.update(wrong_key)):
+        with pytest.raises(ValueError, match=r"3 Docs have 0 usable.*'sc' \(3\)"):
+            attempt()
+    with pytest.raises(ValueError, match="2 spans are off token boundaries"):
+        nlp.initialize(lambda: [split_example(nlp)] * 2)
+
+
+def test_skipped_spans_are_counted_before_training(make_nlp, make_data, make_example, caplog):
+    nlp = make_nlp()
+    examples = [*make_data(nlp), split_example(nlp), make_example(nlp, "[Oslo](town)")]
+    with caplog.at_level(logging.WARNING, "spacy"):
+        nlp.initialize(lambda: examples)
+    assert "1 spans are off token boundaries" in caplog.text and "town (1)" in caplog.text
+
+
+def test_a_slot_with_no_data_is_not_taught_to_stay_empty(make_nlp, make_data):
+    nlp = make_nlp([*TRAVEL, {"name": "day"}])
+    nlp.initialize(lambda: make_data(nlp))
+    assert nlp.get_pipe("ecrf").lesson_maker()(make_data(nlp))[0].annotated == [0, 1, 2]
+
+
+def test_long_docs_and_big_schemas_teach_every_span(make_nlp, make_example):
+    nlp = make_nlp(TRAVEL + [{"name": f"other{n}"} for n in range(300)])
+    example = make_example(nlp, " ".join(f"fly to [city {n}](destination)" for n in range(99)))
+    maker = nlp.get_pipe("ecrf").lesson_maker()
+    lessons = maker([example])
+    taught = {lesson.text.slice(i, j) for lesson in lessons for i, j, _ in lesson.spans}
+    assert taught == {f"city {n}" for n in range(99)} and len(lessons[0].schema.slots) < 100
+    assert 0 < nlp.update([example])["ecrf"] < 1000
+
+
+def test_the_reader_keeps_a_docs_inputs(make_example, tmp_path):
+    nlp = spacy.blank("en")
+    gold = make_example(nlp, "[4](seats)", requested_slots=["seats"]).reference
+    DocBin(docs=[gold], store_user_data=True).to_disk(tmp_path / "data.spacy")
+    (example,) = DocBinCorpus(tmp_path / "data.spacy", 0, None)(nlp)
+    assert list(example.predicted._.requested_slots) == ["seats"]
+
+
+def test_values_are_swapped_within_their_slot(make_example):
+    nlp, swapper = spacy.blank("en"), ValueSwapper(1.0)
+    markups = ["from [Cape Town](origin), [2](seats) seats", "[three](seats) from [Oslo](origin)"]
+    examples = [make_example(nlp, markup) for markup in markups] * 40
+    golds = [swapped.reference for example in examples for swapped in swapper(nlp, example)]
+    assert {(span.label_, span.text) for gold in golds for span in gold.spans["slots"]} == {
+        ("origin", "Cape Town"),
+        ("origin", "Oslo"),
+        ("seats", "2"),
+        ("seats", "three"),
+    }
+    assert {"from Oslo, three seats", "2 from Cape Town"} <= {gold.text for gold in golds}
+
+
+@pytest.mark.parametrize(("start", "end"), [(0, 1), (1, 3)], ids=["misaligned", "overlapping"])
+def test_every_wrong_prediction_counts(start, end):
+    vocab = spacy.blank("en").vocab
+    gold, predicted = Doc(vocab, ["7pm", "Oslo"]), Doc(vocab, ["7", "pm", "Oslo"], [False, True, True])
+    gold.spans["slots"] = [Span(gold, 1, 2, "city")]
+    predicted.spans["slots"] = [Span(predicted, start, end, "time"), Span(predicted, 2, 3, "city")]
+    scores = score_examples([Example(predicted, gold)])
+    assert (scores["slots_p"], scores["slots_r"]) == pytest.approx((0.5, 1))
+    assert scores["slots_per_type"]["time"]["p"] == 0 and scores["sentence_acc"] == 0

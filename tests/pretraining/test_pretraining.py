@@ -1,0 +1,78 @@
+from pathlib import Path
+from random import Random
+
+import pytest
+import torch
+
+from spacy_ecrf.nn.storage import load_model, trained_state
+from spacy_ecrf.pretraining.prepare import Preparer
+from spacy_ecrf.pretraining.sampler import Mix, Sampler
+from spacy_ecrf.pretraining.train import Recipe, Trainer
+from spacy_ecrf.pretraining.written.domains import read_domains
+from spacy_ecrf.pretraining.written.generate import generate
+from spacy_ecrf.pretraining.written.sources import Sources
+
+ASSETS = Path(__file__).parents[2] / "assets"
+SOURCES = Sources(ASSETS / "written/lists.txt")
+
+
+@pytest.fixture(scope="module")
+def domains():
+    written = Preparer(Path("unused"), ASSETS).written()
+    return [next(written) for _ in range(6)]
+
+
+def test_the_written_corpus_is_valid_and_broad():
+    files = sorted((ASSETS / "written/domains").glob("*.txt"))
+    everything = [domain for path in files for domain in read_domains(path, SOURCES)]
+    assert len({domain.name for domain in everything}) == len(everything) >= 400
+    assert sum(len(domain.slots) for domain in everything) >= 2500
+    for domain in everything:
+        for utterance in generate(domain, SOURCES, 10, Random(0)):
+            for start, end, _ in utterance.mentions:
+                assert utterance.text[start:end] == utterance.text[start:end].strip() != ""
+
+
+def test_faults_in_a_domain_are_listed(tmp_path):
+    lines = ["domain d", "slot a: x | y | z", "= @nowhere", "none", "- {a} {b}", "- (one|two"]
+    (tmp_path / "d.txt").write_text("\n".join(lines))
+    with pytest.raises(ValueError, match=r"(?s)d\.txt:6: missing.*unknown slot b.*@nowhere"):
+        read_domains(tmp_path / "d.txt", SOURCES)
+
+
+def test_episodes_keep_each_span_under_its_own_description(domains):
+    sampler, rng = Sampler(domains, Mix()), Random(0)
+    values = {}
+    for pool in sampler.pools:
+        for slot, descriptions in pool.domain.slots.items():
+            for description in descriptions:
+                values.setdefault(description, set()).update(pool.values[slot])
+    lessons = [lesson for _ in range(100) for lesson in sampler.episode(rng)]
+    assert any(slot.examples for lesson in lessons for slot in lesson.schema.slots)
+    for lesson in lessons:
+        for start, end, index in lesson.spans:
+            slot = lesson.schema.slots[index]
+            listed = {entry.value.lower() for entry in slot.values}
+            text = lesson.text.slice(start, end)
+            assert text.lower() in listed or text in values[slot.description]
+
+
+def test_a_resumed_run_ends_where_an_unbroken_one_does(tiny_base, tiny_model, domains, tmp_path):
+    sizes = {"steps": 6, "validate_every": 3, "episodes_per_step": 2, "validation_scale": 0.1}
+    recipe = Recipe(str(tiny_base), 4, dropout=0, workers=0, teacher=str(tiny_model), **sizes)
+    Trainer(recipe, tmp_path / "unbroken").run(domains[1:], domains[:1])
+
+    class Interrupted(Trainer):
+        def _learn(self, *batch):
+            if self.step == 4:
+                raise KeyboardInterrupt
+            return super()._learn(*batch)
+
+    with pytest.raises(KeyboardInterrupt):
+        Interrupted(recipe, tmp_path / "resumed").run(domains[1:], domains[:1])
+    resumed = Trainer(recipe, tmp_path / "resumed")
+    assert resumed.step == 3
+    resumed.run(domains[1:], domains[:1])
+    one, other = (load_model(str(tmp_path / name / "model")) for name in ("unbroken", "resumed"))
+    torch.testing.assert_close(trained_state(one), trained_state(other))
+    assert one.encoder.stack.layers[0].qkv.up.abs().sum() > 0
