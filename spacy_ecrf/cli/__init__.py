@@ -9,6 +9,9 @@ import typer
 
 from .check import check
 from .convert import convert
+from .evaluate import evaluate
+from .explain import explain
+from .init import init
 from .tag import tag
 
 app = typer.Typer(
@@ -34,5 +37,5 @@ def _without_tracebacks(command: Callable[..., None]) -> Callable[..., None]:
     return run
 
 
-for _command in (tag, convert, check):
+for _command in (tag, init, convert, check, evaluate, explain):
     app.command()(_without_tracebacks(_command))

@@ -1,0 +1,1 @@
+"""What `evaluate` and `explain` compute and draw."""
