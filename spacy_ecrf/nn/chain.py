@@ -19,15 +19,26 @@ import torch
 
 FIRST, INSIDE, LAST, ONLY = range(4)
 N_KINDS = 4
+_OPENS_SPAN = np.array([True, False, False, True])
 # Finite, so that sums and gradients stay finite; its exponential is exactly 0.
 FORBIDDEN = -1e4
 _TINY = 1e-300
+# Float64 holds the product of this many words' weights while each scores within 85 of zero.
+_RESCALE_EVERY = 4
 
 Array = Any
 
 
 def namespace(array: Array) -> Any:
     return np if isinstance(array, np.ndarray) else torch
+
+
+def largest(array: Array, axis: int) -> Array:
+    return np.maximum.reduce(array, axis) if isinstance(array, np.ndarray) else array.amax(axis)
+
+
+def _stack(arrays: list[Array]) -> Array:
+    return np.array(arrays) if isinstance(arrays[0], np.ndarray) else torch.stack(arrays)
 
 
 def span_kinds(length: int) -> list[int]:
@@ -49,21 +60,21 @@ def restrict(allowed: Array, stray_costs: Array) -> Array:
 
     `allowed` is [rows, variants, slots]. Each span costs its `stray_costs`, of the same shape.
     """
-    xp = namespace(allowed)
-    inner = xp.where(allowed, 0.0, FORBIDDEN) + xp.zeros_like(stray_costs)
-    kinds = xp.stack([inner - stray_costs, inner, inner, inner - stray_costs], -1)
-    return with_outside(kinds)
+    opens = namespace(allowed).asarray(_OPENS_SPAN, device=allowed.device)
+    return with_outside((~allowed * FORBIDDEN)[..., None] - stray_costs[..., None] * opens)
 
 
 def with_outside(scores: Array) -> Array:
     """[..., slots, kinds] -> [..., tags], where O scores 0."""
-    xp = namespace(scores)
-    flat = scores.reshape(*scores.shape[:-2], -1)
-    return xp.concatenate([xp.zeros_like(flat[..., :1]), flat], axis=-1)
+    *leading, n_slots, _ = scores.shape
+    shape = (*leading, 1 + n_slots * N_KINDS)
+    tags = namespace(scores).zeros(shape, dtype=scores.dtype, device=scores.device)
+    tags[..., 1:] = scores.reshape(*leading, -1)
+    return tags
 
 
 class Sweep(NamedTuple):
-    """Sums over all paths from one end of the chain, rescaled at each word."""
+    """Sums over all paths from one end of the chain."""
 
     # What reaches each tag from the words already passed, before its own node score.
     arriving: Array
@@ -75,16 +86,17 @@ class Sweep(NamedTuple):
 def sweep(weights: Array, transitions: Array) -> Sweep:
     """The forward algorithm, on the exponentials of nodes and edges."""
     xp = namespace(weights)
-    state = xp.broadcast_to(transitions[:, :1], weights.shape[1:])
-    arriving, totals = [], []
-    for weight in weights:
+    state = transitions[:, :1] + 0 * weights[0]
+    arriving, scales = [], [xp.zeros_like(state[..., :1])]
+    for word, weight in enumerate(weights, 1):
         arriving.append(state)
-        state = state * weight
-        totals.append(state.sum(axis=-1, keepdims=True))
-        state = (state / totals[-1]) @ transitions
-    log_totals = xp.log(xp.stack(totals)[..., 0])
-    passed = xp.cumsum(log_totals, 0)
-    return Sweep(xp.stack(arriving), passed - log_totals, passed[-1] + xp.log(state[..., 0]))
+        state = (state * weight) @ transitions
+        if word % _RESCALE_EVERY == 0:
+            total = state.sum(axis=-1, keepdims=True)
+            state = state / total
+            scales.append(scales[-1] + xp.log(total))
+    log_scale = _stack(scales)[xp.arange(len(weights)) // _RESCALE_EVERY, ..., 0]
+    return Sweep(_stack(arriving), log_scale, scales[-1][..., 0] + xp.log(state[..., 0]))
 
 
 def log_partition(nodes: Array, edges: Array) -> Array:
@@ -99,11 +111,15 @@ class Posterior:
     def __init__(self, weights: Array, transitions: Array) -> None:
         self._xp = xp = namespace(weights)
         self._weights = weights
-        self._forward = sweep(weights, transitions)
-        backward = sweep(xp.flip(weights, (0,)), transitions.swapaxes(1, 2))
-        self._leaving = xp.flip(backward.arriving, (0,))
-        self._leaving_scale = xp.flip(backward.log_scale, (0,))
-        self.log_partition = self._forward.log_partition
+        # The backward pass is the forward pass of the reversed chain, so one sweep does both.
+        n, reverse = len(transitions), xp.arange(len(weights) - 1, -1, -1)
+        arriving, scale, sums = sweep(
+            xp.concatenate([weights, weights[reverse]], axis=1),
+            xp.concatenate([transitions, transitions.swapaxes(1, 2)]),
+        )
+        self._forward = Sweep(arriving[:, :n], scale[:, :n], sums[:n])
+        self._leaving, self._leaving_scale = arriving[reverse, n:], scale[reverse, n:]
+        self.log_partition = sums[:n]
 
     def tags(self) -> Array:
         """Each tag's probability at each word, in the shape of the nodes."""
@@ -129,13 +145,13 @@ def viterbi(nodes: Array, edges: Array) -> tuple[Array, Array]:
     state, best = edges[:, 0], []
     for node in nodes:
         best.append(state + node)
-        state = xp.amax(best[-1][:, :, None] + edges, 1)
+        state = largest(best[-1][:, :, None] + edges, 1)
     # Finding each step's predecessor again is cheaper than an argmax over every pair of tags.
     rows = xp.arange(len(edges), device=edges.device)
     path = [xp.zeros_like(rows)]
     for scores in reversed(best):
         path.append((scores + edges[rows, :, path[-1]]).argmax(1))
-    return xp.stack(path[:0:-1], 1), state[:, 0]
+    return _stack(path[:0:-1]).T, state[:, 0]
 
 
 class Spans(NamedTuple):

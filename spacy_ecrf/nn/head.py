@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from ..matching import N_CUES
-from .chain import N_KINDS, Array, legal_edges, namespace
+from .chain import N_KINDS, Array, largest, legal_edges, namespace
 
 
 @dataclass(frozen=True)
@@ -128,7 +128,7 @@ def node_scores(words: Array, bank: SlotBank, weights: TextWeights) -> tuple[Arr
     Returns the nodes [..., words, slots, kinds], and what each cue would add to a slot's nodes
     [..., words, cues, kinds].
     """
-    xp, words = namespace(words), unit(words)
+    words = unit(words)
     positions, (n_slots, n_keys, key_width) = words.shape[:-1], bank.keys.shape[-3:]
     projected = words @ weights.projection
     n_scores = len(weights.offset)
@@ -136,7 +136,7 @@ def node_scores(words: Array, bank: SlotBank, weights: TextWeights) -> tuple[Arr
     nodes = _products(words, bank.tags).reshape(*positions, n_slots, N_KINDS) + scores[..., :1, :]
     if key_width:
         likeness = _products(unit(projected[..., n_scores:]), bank.keys)
-        nearest = xp.amax(likeness.reshape(*positions, n_slots, n_keys), -1)
+        nearest = largest(likeness.reshape(*positions, n_slots, n_keys), -1)
         nodes = nodes + (nearest * weights.key_weight)[..., None]
     return nodes, scores[..., 1:, :]
 
@@ -153,7 +153,7 @@ def edge_scores(leaving: Array, entering: Array, weights: TextWeights) -> Array:
 
     def with_outside(outside: Array, factors: Array) -> Array:
         flat = factors.reshape(n_rows, n_slots * N_KINDS, rank)
-        return xp.concatenate([xp.broadcast_to(outside, (n_rows, 1, rank)), flat], axis=1)
+        return xp.concatenate([0 * flat[:, :1] + outside, flat], axis=1)
 
     left = with_outside(weights.outside_leaving, leaving)
     edges = left @ with_outside(weights.outside_entering, entering).swapaxes(1, 2)

@@ -29,7 +29,10 @@ class Int8Transformer:
         options.add_session_config_entry("session.force_spinning_stop", "1")
         with torch.no_grad():
             graph = _GraphBuilder(transformer).build()
-        self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+        # The fused form of "add, then normalise" is several times slower than its two parts.
+        self._session = onnxruntime.InferenceSession(
+            graph, options, ["CPUExecutionProvider"], disabled_optimizers=["SkipLayerNormFusion"]
+        )
         self._transformer = transformer
         self._pieces = transformer.pieces.numpy()
         self._position_terms: dict[int, list[np.ndarray | None]] = {}
@@ -112,12 +115,11 @@ class _GraphBuilder:
         weight_scales = pair_sizes.amax(1).clamp(min=1e-12) / 127
         levels = (weight / weight_scales[:, None]).round().to(torch.int8).T
         peaks = self.op("ReduceMax", self.op("Abs", hidden), np.array([-1]))
-        peaks = self.op("Add", peaks, np.float32(1e-12))
         step, zero = np.float32(1 / 127), np.uint8(128)
         quantized = self.op("QuantizeLinear", self.op("Div", hidden, peaks), step, zero)
-        terms = quantized, levels, step, weight_scales, zero
+        terms = quantized, levels, peaks, weight_scales / 127, zero
         product = self.op("MatMulIntegerToFloat", *terms, domain=_RUNTIME_OPS)
-        return self.op("Add", self.op("Mul", product, peaks), module.bias)
+        return self.op("Add", product, module.bias)
 
     def attention(self, module: Attention, packed: str, bias: str) -> str:
         parts = [f"{packed}_{part}" for part in "qkv"]

@@ -4,6 +4,7 @@ Each word is split on its own, so pieces align with spaCy's tokens whatever the 
 are put in lower case, so that a result does not hang on how a text was capitalised.
 """
 
+import json
 import re
 from collections.abc import Iterable, Sequence
 
@@ -44,6 +45,10 @@ class Splitter:
         start = [("<start>", 1)]
         tokenizer.post_processor = processors.TemplateProcessing("<start> $A", special_tokens=start)
         return cls(tokenizer.to_str())
+
+    def without_frame(self) -> "Splitter":
+        """Drop pieces such as [CLS] and [SEP], which are a sixth of a short text's cost."""
+        return Splitter(json.dumps(json.loads(self.to_json()) | {"post_processor": None}))
 
     def __len__(self) -> int:
         return self._tokenizer.get_vocab_size()

@@ -24,6 +24,7 @@ from .transformer import Transformer, TransformerShape
 FORMAT_VERSION = 1
 SHIPPED = Path(__file__).parent.parent / "weights"
 MANIFEST, WEIGHTS = "model.json", "weights.safetensors"
+_KEPT_UNITS = "kept_units"
 
 
 def new_network(base: str, rank: int, head: HeadShape, revision: str | None = None) -> Network:
@@ -52,10 +53,13 @@ def save_model(network: Network, folder: Path, base: str) -> None:
         "revision": None if Path(base).is_dir() else checkpoint.parent.name,
         "sha256": _digest(checkpoint),
         "rank": network.encoder.rank,
+        "framed": bool(network.splitter.prefix or network.splitter.suffix),
         "head": asdict(network.head.shape),
     }
     state = {name: tensor.half().cpu() for name, tensor in trained_state(network).items()}
-    safetensors.torch.save_file(state, folder / WEIGHTS)
+    if network.encoder.kept_units is not None:
+        state[_KEPT_UNITS] = network.encoder.kept_units.short().cpu()
+    (folder / WEIGHTS).write_bytes(safetensors.torch.save(state))
     (folder / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n", "utf-8")
 
 
@@ -84,6 +88,10 @@ def load_model(name: str, base: str | None = None) -> Network:
             f"Replace it with a fresh copy of {manifest['base']}."
         )
     state = _read_tensors((folder / WEIGHTS).read_bytes(), folder / WEIGHTS)
+    if not manifest.get("framed", True):
+        network.splitter = network.splitter.without_frame()
+    if _KEPT_UNITS in state:
+        network.encoder.keep_units(state.pop(_KEPT_UNITS).long())
     if state.keys() != trained_state(network).keys():
         raise ValueError(f"{folder / WEIGHTS} does not fit {MANIFEST}. Restore both files.")
     network.load_state_dict(state, strict=False)

@@ -7,7 +7,7 @@ Training runs these modules, and `int8.py` traces the same modules for inference
 import math
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -125,6 +125,18 @@ class Transformer(nn.Module):
         self.positions = _frozen(shape.n_positions, shape.width)
         self.distances = _frozen(N_DISTANCE_BUCKETS * shape.relative_positions, shape.n_heads)
         self.stack = Stack(shape, rank)
+        self.kept_units: Tensor | None = None
+
+    def keep_units(self, units: Tensor) -> None:
+        """Prune each layer's feed-forward part to the hidden units in its row of `units`."""
+        self.kept_units = units
+        self.shape = replace(self.shape, hidden_width=units.shape[1])
+        for layer, kept in zip(self.stack.layers, units):
+            for linear in filter(None, (layer.expand, layer.gate)):
+                for parameter in (linear.weight, linear.bias, linear.up):
+                    parameter.data = parameter.data[kept]
+            for parameter in (layer.contract.weight, layer.contract.down):
+                parameter.data = parameter.data[:, kept]
 
     def position_terms(self, length: int) -> tuple[Tensor | None, Tensor | None]:
         """What is added to the embeddings, and to the attention scores [1, heads, n, n]."""

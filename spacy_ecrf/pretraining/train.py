@@ -19,6 +19,7 @@ from ..nn.network import imitation_loss, negative_log_likelihood
 from ..nn.pieces import Splitter
 from ..nn.storage import load_model, new_network, save_model, trained_state
 from .dataset import PreparedDomain, read_prepared
+from .pruning import prune
 from .sampler import Mix, Sampler
 from .validate import Validation
 
@@ -28,6 +29,9 @@ class Recipe:
     base: str
     rank: int
     steps: int
+    framed: bool = True
+    # Prune each layer's feed-forward part to this many hidden units.
+    hidden_units: int | None = None
     episodes_per_step: int = 40
     learning_rate: float = 1e-3
     weight_decay: float = 0.05
@@ -64,12 +68,21 @@ class Batches(Dataset):
 
 
 class Trainer:
-    def __init__(self, recipe: Recipe, output: Path) -> None:
+    def __init__(self, recipe: Recipe, train: list[PreparedDomain], output: Path) -> None:
         torch.manual_seed(recipe.seed)
         self.recipe, self.output = recipe, output
         device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
         self.network = new_network(recipe.base, recipe.rank, HeadShape(**recipe.head)).to(device)
         self.teacher = load_model(recipe.teacher).to(device) if recipe.teacher else None
+        if not recipe.framed:
+            self.network.splitter = self.network.splitter.without_frame()
+        written = [domain for domain in train if domain.corpus == "written"]
+        Random(0).shuffle(written)
+        domains = [d for d in train if d.corpus != "written"] + written[: recipe.written_domains]
+        splitters = [network.splitter for network in (self.network, self.teacher) if network]
+        self.batches = Batches(Sampler(domains, Mix(**recipe.mix)), recipe, splitters)
+        if recipe.hidden_units:
+            prune(self.network, to_device(self.batches[-1][1], device), recipe.hidden_units)
         self.network.set_dropout(recipe.dropout)
         self.weights = trained_state(self.network)
         self.average = {name: weight.clone() for name, weight in self.weights.items()}
@@ -88,15 +101,10 @@ class Trainer:
             self.network.load_state_dict(saved["weights"], strict=False)
             self.optimizer.load_state_dict(saved["optimizer"])
 
-    def run(self, train: list[PreparedDomain], dev: list[PreparedDomain]) -> None:
+    def run(self, dev: list[PreparedDomain]) -> None:
         recipe = self.recipe
-        written = [domain for domain in train if domain.corpus == "written"]
-        Random(0).shuffle(written)
-        domains = [d for d in train if d.corpus != "written"] + written[: recipe.written_domains]
-        splitters = [network.splitter for network in (self.network, self.teacher) if network]
-        batches = Batches(Sampler(domains, Mix(**recipe.mix)), recipe, splitters)
         steps = range(self.step, recipe.steps)
-        loader = DataLoader(batches, None, sampler=steps, num_workers=recipe.workers)
+        loader = DataLoader(self.batches, None, sampler=steps, num_workers=recipe.workers)
         validation = Validation(dev, self.network.splitter, recipe.validation_scale)
         for batch in tqdm(loader, "steps", recipe.steps, initial=self.step, mininterval=2):
             loss = self._learn(*(to_device(part, self.network.device) for part in batch))
@@ -149,7 +157,7 @@ def main() -> None:
     recipe = Recipe(**settings | tomllib.loads("\n".join(arguments.settings)))
     torch.set_float32_matmul_precision("high")
     train, dev = (read_prepared(arguments.data / f"{split}.json.xz") for split in ("train", "dev"))
-    Trainer(recipe, arguments.output).run(train, dev)
+    Trainer(recipe, train, arguments.output).run(dev)
 
 
 if __name__ == "__main__":

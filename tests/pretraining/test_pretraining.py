@@ -59,8 +59,9 @@ def test_episodes_keep_each_span_under_its_own_description(domains):
 
 def test_a_resumed_run_ends_where_an_unbroken_one_does(tiny_base, tiny_model, domains, tmp_path):
     sizes = {"steps": 6, "validate_every": 3, "episodes_per_step": 2, "validation_scale": 0.1}
+    sizes |= {"hidden_units": 48, "framed": False}
     recipe = Recipe(str(tiny_base), 4, dropout=0, workers=0, teacher=str(tiny_model), **sizes)
-    Trainer(recipe, tmp_path / "unbroken").run(domains[1:], domains[:1])
+    Trainer(recipe, domains[1:], tmp_path / "unbroken").run(domains[:1])
 
     class Interrupted(Trainer):
         def _learn(self, *batch):
@@ -69,10 +70,10 @@ def test_a_resumed_run_ends_where_an_unbroken_one_does(tiny_base, tiny_model, do
             return super()._learn(*batch)
 
     with pytest.raises(KeyboardInterrupt):
-        Interrupted(recipe, tmp_path / "resumed").run(domains[1:], domains[:1])
-    resumed = Trainer(recipe, tmp_path / "resumed")
+        Interrupted(recipe, domains[1:], tmp_path / "resumed").run(domains[:1])
+    resumed = Trainer(recipe, domains[1:], tmp_path / "resumed")
     assert resumed.step == 3
-    resumed.run(domains[1:], domains[:1])
+    resumed.run(domains[:1])
     one, other = (load_model(str(tmp_path / name / "model")) for name in ("unbroken", "resumed"))
     torch.testing.assert_close(trained_state(one), trained_state(other))
     assert one.encoder.stack.layers[0].qkv.up.abs().sum() > 0
