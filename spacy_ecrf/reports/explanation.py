@@ -83,8 +83,8 @@ def _marginals(decoder: Decoder, n_words: int) -> tuple[np.ndarray, np.ndarray]:
         for total, lanes in zip(kinds, (alone.reshape(with_edges.shape), with_edges)):
             for index, (offset, slots, nodes) in enumerate(chains.rows):
                 # A bound slot can have several lanes, which add up.
-                place = slice(offset, offset + len(nodes)), slots
-                np.add.at(total, place, lanes[: len(nodes), index, : len(slots)])
+                words = offset + np.arange(len(nodes))[:, None]
+                np.add.at(total, (words, slots), lanes[: len(nodes), index, : len(slots)])
     begins, continues = kinds[..., [FIRST, ONLY]].sum(-1), kinds[..., [INSIDE, LAST]].sum(-1)
     nodes_alone, with_edges = np.stack([begins, continues], -1)
     return nodes_alone, with_edges
