@@ -10,7 +10,7 @@ DOC_INPUTS = ("slot_schema", "requested_slots", "reference_time", "annotated_slo
 # A span group's attrs hold each span's score and value under this key. Attrs survive a DocBin
 # without user data, and keep apart two labels on the same words.
 DETAILS = "slot_details"
-_READINGS = ("._.", "slot_readings", None, None)
+_READINGS: Any = ("._.", "slot_readings", None, None)
 
 
 def span_key(span: Span) -> str:

@@ -115,6 +115,20 @@ def make_recalibration(path: Path | None) -> Callable:
     return partial(recalibrate, path=path)
 
 
+@registry.misc("spacy_ecrf.steps_for_data.v1")
+def steps_for_data(path: Path | None, scale: float) -> int:
+    """Small data gets many epochs and large data few. A multiple of 8, so the last is scored."""
+    from .pipeline.corpus import count_docs
+
+    n_docs = 0 if path is None else count_docs(path)
+    return 8 * round(scale * max(n_docs, 100) ** 0.65 / 8)
+
+
+@registry.misc("spacy_ecrf.share_of_steps.v1")
+def share_of_steps(steps: int, share: float) -> int:
+    return max(1, int(steps * share))
+
+
 @registry.tokenizers("spacy_ecrf.SplitTokenizer.v1")
 def make_split_tokenizer() -> Callable:
     from .tokenizer import create_split_tokenizer

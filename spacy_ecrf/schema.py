@@ -95,6 +95,10 @@ class Schema:
         _check_list_sizes(slots + intents)
         return cls(tuple(map(_slot, slots)), tuple(map(_intent, intents))).checked()
 
+    @property
+    def labels(self) -> tuple[Slot | Intent, ...]:
+        return self.slots + self.intents
+
     @cached_property
     def is_typed(self) -> bool:
         return any(slot.type for slot in self.slots)

@@ -1,4 +1,4 @@
-"""The speed limit for `default`: its base encoder alone, as ONNX Runtime's own tools quantize it."""
+"""The speed limit for `default`: its base encoder alone, quantized by ONNX Runtime's tools."""
 
 import tempfile
 from pathlib import Path

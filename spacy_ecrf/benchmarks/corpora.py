@@ -34,7 +34,11 @@ class Corpora:
         rng, described = Random(0), self.described("snips")
         return {
             intent: [
-                {"name": slot, "description": described[slot], "examples": rng.sample(seen, n_examples)}
+                {
+                    "name": slot,
+                    "description": described[slot],
+                    "examples": rng.sample(seen, n_examples),
+                }
                 for slot, seen in sorted(values.items())
             ]
             for intent, values in values_by_intent(self.utterances("snips", "train")).items()

@@ -26,19 +26,23 @@ def main() -> None:
     def tag(slots: Any, pruning: Pruning) -> Iterator[set]:
         nlp = spacy.blank("en")
         config = {"slots": slots, "model": {"name": arguments.model}, "threshold": 0.0}
-        holder_of(nlp.add_pipe("ecrf", config=config).model).engine().tagger.pruning = pruning
+        component: Any = nlp.add_pipe("ecrf", config=config)
+        holder_of(component.model).engine().tagger.pruning = pruning
         return (labelled_spans(doc, "slots") for doc in nlp.pipe(texts))
 
     def pruned() -> Figures:
         slots = corpora.slots("snips") + written_slots(corpora, 461)
-        pairs = zip(tag(slots, Pruning()), tag(slots, Pruning(least_slots=len(slots))))
-        yield "500 slots: texts whose spans equal exact decoding", 100 * mean(a == b for a, b in pairs)
+        pairs = zip(tag(slots, Pruning()), tag(slots, Pruning(exact_slots=len(slots))))
+        yield (
+            "500 slots: texts whose spans equal exact decoding",
+            100 * mean(a == b for a, b in pairs),
+        )
 
     def one_value() -> Figures:
         slots = [slot | {"multiple": False} for slot in corpora.slots("snips")]
         bounded = list(tag(slots, Pruning()))
         with patch.object(lattice, "BEAM", 20_000), patch.object(search, "_NEGLIGIBLE", -12.0):
-            pairs = list(zip(bounded, tag(slots, Pruning(least_slots=len(slots)))))
+            pairs = list(zip(bounded, tag(slots, Pruning(exact_slots=len(slots)))))
         label = "39 one-value slots: texts whose spans equal a far wider search's"
         yield label, 100 * mean(a == b for a, b in pairs)
 

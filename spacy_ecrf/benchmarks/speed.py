@@ -59,7 +59,9 @@ def best_times(*jobs: Callable[[], Any]) -> list[float]:
 
 def in_new_process(code: str, job: Any = None) -> list[float]:
     command = [sys.executable, "-c", code]
-    done = subprocess.run(command, input=json.dumps(job), text=True, capture_output=True, check=True)
+    done = subprocess.run(
+        command, input=json.dumps(job), text=True, capture_output=True, check=True
+    )
     return [float(number) for number in done.stdout.split()]
 
 
@@ -113,7 +115,9 @@ class Speed:
 
     def long_list(self) -> Figures:
         rng = Random(0)
-        words = sorted({w for u in self.corpora.utterances("snips", "train") for w in u.text.split()})
+        words = sorted(
+            {w for u in self.corpora.utterances("snips", "train") for w in u.text.split()}
+        )
         values = [" ".join(rng.choices(words, k=rng.randint(2, 3))) for _ in range(100_000)]
         slots = [self.ten_slots[0] | {"values": values}, *self.ten_slots[1:]]
         start = time.process_time()
@@ -126,8 +130,8 @@ class Speed:
         """Seven intents; one value for each of 39 slots; five lists, a pattern and three types."""
         schema, values = self.corpora.snips_schema(), {slot: set[str]() for slot in _LISTED}
         for utterance in self.corpora.utterances("snips", "train"):
-            for start, end, slot in utterance.mentions:
-                values.get(slot, set()).add(utterance.text[start:end])
+            for start, end, name in utterance.mentions:
+                values.get(name, set()).add(utterance.text[start:end])
         plain = self.pipeline(slots=schema["slots"])
         for slot in schema["slots"]:
             name = slot["name"]

@@ -26,20 +26,35 @@ SchemaOf = Callable[[Utterance], Any]
 def slot_f1(utterances: Iterable[Utterance], docs: Iterable[Doc]) -> float:
     score = PRFScore()
     for utterance, doc in zip(utterances, docs, strict=True):
-        score.score_set(labelled_spans(doc, "slots"), set(utterance.mentions))
+        found, labelled = labelled_spans(doc, "slots"), utterance.annotated
+        judged = {span for span in found if labelled is None or span[2] in labelled}
+        score.score_set(judged, set(utterance.mentions))
     return 100 * score.fscore
+
+
+def calibration_error(utterances: Iterable[Utterance], docs: Iterable[Doc]) -> float:
+    judged = [
+        (span._.slot_score, (span.start_char, span.end_char, span.label_) in utterance.mentions)
+        for utterance, doc in zip(utterances, docs)
+        for span in doc.spans["slots"]
+    ]
+    return expected_calibration_error(*zip(*judged)) or 0.0
 
 
 class ZeroShot:
     def __init__(self, corpora: Corpora, model: str, limit: int | None) -> None:
         self.corpora, self.model, self.limit = corpora, model, limit
-        self.component = spacy.blank("en").add_pipe("ecrf", config={"model": {"name": model}})
+        self.component: Any = spacy.blank("en").add_pipe("ecrf", config={"model": {"name": model}})
         self.snips = sample(corpora.utterances("snips", "dev"), limit)
         slots = corpora.snips_slots()
         self.own_slots: SchemaOf = lambda utterance: slots[utterance.domain]
 
     def tag(
-        self, utterances: list[Utterance], schema_of: SchemaOf, asked: bool = False, lang: str = "en"
+        self,
+        utterances: list[Utterance],
+        schema_of: SchemaOf,
+        asked: bool = False,
+        lang: str = "en",
     ) -> list[Doc]:
         nlp = spacy.blank(lang)
         docs = [nlp.make_doc(utterance.text) for utterance in utterances]
@@ -54,12 +69,7 @@ class ZeroShot:
     def snips_slots(self) -> Figures:
         docs = self.tag(self.snips, self.own_slots)
         yield "SNIPS", slot_f1(self.snips, docs)
-        judged = [
-            (span._.slot_score, (span.start_char, span.end_char, span.label_) in utterance.mentions)
-            for utterance, doc in zip(self.snips, docs)
-            for span in doc.spans["slots"]
-        ]
-        yield "SNIPS, expected calibration error", expected_calibration_error(judged)
+        yield "SNIPS, expected calibration error", calibration_error(self.snips, docs)
         with_examples = self.corpora.snips_slots(n_examples=3)
         yield "SNIPS, with examples", self.f1(self.snips, lambda u: with_examples[u.domain])
 
@@ -80,13 +90,24 @@ class ZeroShot:
             for asked, label in ((False, name), (True, f"{name}, with the requested slot")):
                 yield label, self.f1(utterances, lambda _: slots, asked=asked)  # noqa: B023
 
+    def other_domains(self) -> float:
+        """SGD's unseen validation services that share no topic with SNIPS."""
+        dev, slots = self._sgd_services("dev")
+        services = ("Banks_2", "Flights_3", "Media_2")
+        utterances = sample([u for u in dev if u.domain in services], self.limit)
+        return self.f1(utterances, lambda u: slots[u.domain])
+
+    def _sgd_services(self, split: str) -> tuple[list[Utterance], dict[str, list]]:
+        dataset, slots = read_corpus("sgd", self.corpora.root, split), defaultdict(list)
+        for slot in dataset.slots:
+            slots[slot["name"].split(".")[0]].append(slot)
+        return dataset.utterances, slots
+
     def sgd(self) -> Figures:
         root = self.corpora.root
         known = {s["service_name"] for s in srsly.read_json(root / "sgd/train/schema.json")}
-        test, slots = read_corpus("sgd", root, "test"), defaultdict(list)
-        for slot in test.slots:
-            slots[slot["name"].split(".")[0]].append(slot)
-        unseen = sample([u for u in test.utterances if u.domain not in known], self.limit or 4000)
+        test, slots = self._sgd_services("test")
+        unseen = sample([u for u in test if u.domain not in known], self.limit or 4000)
         yield "SGD, unseen services", self.f1(unseen, lambda u: slots[u.domain])
         label = "SGD, unseen services, with the requested slot"
         yield label, self.f1(unseen, lambda u: slots[u.domain], asked=True)
@@ -98,7 +119,10 @@ class ZeroShot:
         utterances = [utterance for utterance in talk + banking if not utterance.mentions]
         rng, schemas = Random(0), list(self.corpora.snips_slots().values())
         whole = self.corpora.snips_schema()
-        for name, schema_of in (("one intent's", lambda _: rng.choice(schemas)), ("all", lambda _: whole)):
+        for name, schema_of in (
+            ("one intent's", lambda _: rng.choice(schemas)),
+            ("all", lambda _: whole),
+        ):
             docs = self.tag(utterances, schema_of)
             label = f"Off-topic texts that get a span, {name} slots"
             yield label, 100 * mean(len(doc.spans["slots"]) > 0 for doc in docs)
@@ -135,7 +159,9 @@ class ZeroShot:
     def xsid(self) -> Figures:
         """Each text with the slots that its intent has in the English files."""
         described = self.corpora.described("snips") | self.corpora.described("xsid")
-        english = [u for split in ("dev", "test") for u in self.corpora.utterances("xsid-en", split)]
+        english = [
+            u for split in ("dev", "test") for u in self.corpora.utterances("xsid-en", split)
+        ]
         slots = {
             intent: {slot: described[slot] for slot in values}
             for intent, values in values_by_intent(english).items()
@@ -143,14 +169,19 @@ class ZeroShot:
         for lang in ("en", *XSID_LANGUAGES):
             utterances = self.corpora.utterances(f"xsid-{lang}", "test")
             utterances = [u for u in utterances if (u.intents or [""])[0] in slots]
-            yield f"xSID, {lang}", self.f1(utterances, lambda u: slots[str(*u.intents or ())], lang=lang)
+            yield (
+                f"xSID, {lang}",
+                self.f1(utterances, lambda u: slots[str(*u.intents or ())], lang=lang),
+            )
 
 
 def _join(utterances: list[Utterance], gap: str) -> Utterance:
     joined = Utterance("", domain=utterances[0].domain)
     for utterance in utterances:
         shift = len(joined.text)
-        joined.mentions += [Mention(i + shift, j + shift, slot) for i, j, slot in utterance.mentions]
+        joined.mentions += [
+            Mention(i + shift, j + shift, slot) for i, j, slot in utterance.mentions
+        ]
         joined.text += utterance.text + gap
     return joined
 

@@ -71,7 +71,7 @@ def _tag_lines(nlp: "Language", key: str, lines: Iterable[str], jsonl: bool, siz
     """A bad line gets a record with "error", so that output and input stay side by side."""
     errors: dict[int, Exception] = {}
 
-    def note_error(name: str, component: Any, docs: list["Doc"], error: Exception) -> None:
+    def note_error(name: str, component: Any, docs: list["Doc"], error: Exception) -> Any:
         errors.update((id(doc), error) for doc in docs)
 
     nlp.set_error_handler(note_error)

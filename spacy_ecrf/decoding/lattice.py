@@ -27,7 +27,7 @@ class Candidate(NamedTuple):
 
 class Lattice:
     def __init__(self, candidates: list[Candidate], touching: Callable[[int, int], float]) -> None:
-        """`touching` gives what two candidates, by key, gain when one directly follows the other."""
+        """`touching` gives what two candidates, by key, gain when one follows the other."""
         starts = sorted({candidate.start for candidate in candidates})
         # Each step is (next position, key, bit, gain, the key again if it touches that position).
         steps: list[list[tuple]] = [[(index + 1, -1, 0, 0.0, -1)] for index in range(len(starts))]

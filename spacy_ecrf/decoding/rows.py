@@ -25,6 +25,8 @@ _LOOKAHEAD = 32
 class Pruning(NamedTuple):
     # A slot is dropped if its best span scores this far below no span at all.
     margin: float = 9.0
+    # With no more slots than this, none is dropped.
+    exact_slots: int = 10
     least_slots: int = 6
     most_slots: int = 32
 
@@ -68,7 +70,7 @@ class RowBuilder:
         free = nodes if len(slots) == nodes.shape[1] else nodes[:, slots]
         length = len(nodes) if len(nodes) <= MAX_ROW_WORDS else _quietest_cut(free, matches)
         free = free[:length]
-        if len(slots) > self.pruning.least_slots:
+        if len(slots) > self.pruning.exact_slots:
             live = _live_slots(free, self.pruning)
             slots, free = slots[live], free[:, live]
         bound = [m for m in matches if m.end <= length and schema.is_bound[m.slot]]

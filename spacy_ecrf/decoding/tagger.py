@@ -56,7 +56,7 @@ class Tagger:
         self._lock = threading.Lock()
 
     def prepare(self, schema: Schema) -> PreparedSchema:
-        labels = [self.network.splitter.label(label) for label in (*schema.slots, *schema.intents)]
+        labels = [self.network.splitter.label(label) for label in schema.labels]
         with self._lock:
             known = {label: self._labels[label] for label in labels if label in self._labels}
         missing = sorted(set(labels) - known.keys(), key=len)

@@ -72,6 +72,5 @@ class Variants:
 
     def choice_log_probabilities(self, log_posteriors: np.ndarray, texts: slice) -> np.ndarray:
         """From [texts, variants] to [texts, choices]."""
-        return (
-            np.take_along_axis(log_posteriors, self.variant_of[texts], 1) + self.log_shares[texts]
-        )
+        rows = np.arange(len(log_posteriors))[:, None]
+        return log_posteriors[rows, self.variant_of[texts]] + self.log_shares[texts]

@@ -92,7 +92,7 @@ def _schemas(lessons: Sequence[Lesson]) -> dict[int, Schema]:
 
 
 def split_lessons(lessons: Sequence[Lesson], splitter: Splitter) -> Pieces:
-    labels = [label for s in _schemas(lessons).values() for label in (*s.slots, *s.intents)]
+    labels = [label for schema in _schemas(lessons).values() for label in schema.labels]
     return split_pieces([lesson.text.words for lesson in lessons], labels, splitter)
 
 
@@ -148,7 +148,7 @@ def collate(lessons: Sequence[Lesson]) -> Batch:
     n_slots = max(1, *(len(schema.slots) for schema in schemas.values()))
     n_intents = max(len(schema.intents) for schema in schemas.values())
     n_variants = 1 + max(len(set(schema.intent_slots)) for schema in schemas.values())
-    sizes = [len(schema.slots) + len(schema.intents) for schema in schemas.values()]
+    sizes = [len(schema.labels) for schema in schemas.values()]
     first_label = dict(zip(schemas, np.cumsum([0, *sizes])))
 
     slots, intents = np.zeros((n_rows, n_slots), int), np.zeros((n_rows, n_intents), int)
@@ -193,7 +193,7 @@ def _mark_tags(lesson: Lesson, allowed: np.ndarray, gold: np.ndarray) -> None:
         return 1 + np.flatnonzero(np.repeat(np.array(flags, bool), N_KINDS))
 
     allowed[:, tags_of([not slot.is_bound for slot in slots])] = True
-    for start, end, slot, *_ in (*lesson.matches, *lesson.spans):
+    for start, end, slot in (*(match[:3] for match in lesson.matches), *lesson.spans):
         for word, kind in enumerate(span_kinds(end - start), start):
             allowed[word, 1 + slot * N_KINDS + kind] = True
     if lesson.annotated is not None:

@@ -119,15 +119,16 @@ def _read_shape(base: str, config: dict[str, Any]) -> TransformerShape:
             f"The encoder '{base}' is of type {kind} with {activation} units. "
             f"Use one with GELU units, of type {', '.join(FAMILIES)}."
         )
+    family = FAMILIES[kind]
     if kind == "t5":
-        keys = ("vocab_size", "d_model", "num_layers", "num_heads", "d_ff", "layer_norm_epsilon")
-        sizes = [config[key] for key in keys] + [0]
+        keys = ["d_model", "num_layers", "num_heads", "d_ff", "layer_norm_epsilon"]
+        n_positions = 0
     else:
-        sizes = [config[key] for key in ("vocab_size", "hidden_size", "num_hidden_layers")]
-        sizes += [config[key] for key in ("num_attention_heads", "intermediate_size")]
-        n_positions = config["max_position_embeddings"] - FAMILIES[kind].first_position
-        sizes += [config["layer_norm_eps"], n_positions]
-    return TransformerShape(*sizes, *(FAMILIES[kind].distances is not None, kind == "t5"))
+        keys = ["hidden_size", "num_hidden_layers", "num_attention_heads", "intermediate_size"]
+        keys.append("layer_norm_eps")
+        n_positions = config["max_position_embeddings"] - family.first_position
+    sizes = [config[key] for key in ("vocab_size", *keys)]
+    return TransformerShape(*[*sizes, n_positions, family.distances is not None, kind == "t5"])
 
 
 def _rename(

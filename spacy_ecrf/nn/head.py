@@ -100,11 +100,13 @@ class Head(nn.Module):
 
     def text_weights(self) -> TextWeights:
         gain, terms = self.SCALAR_GAIN, self.intent_terms * self.SCALAR_GAIN
+        leaving, entering = self._edge_factors(self.outside)
         return TextWeights(
             torch.cat([self.word_scores.weight.T * gain, self.keys], 1),
             self.word_scores.bias * gain,
             self.key_weight * gain,
-            *self._edge_factors(self.outside),
+            leaving,
+            entering,
             terms[:1],
             terms[1:2],
             terms[2:],

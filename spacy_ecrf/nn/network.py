@@ -109,7 +109,7 @@ def imitation_loss(student: Scores, teacher: Scores, batch: Batch, temperature: 
     """The cross-entropy from the teacher's readings to the student's, summed over rows."""
     terms = [(term / temperature).detach().requires_grad_() for term in teacher[:3]]
     # The gradient of a log partition is how often each term is expected to be used.
-    total = Scores(*terms, teacher.odds).by_intent(batch).logsumexp(1).sum()  # type: ignore[call-arg]
+    total = Scores(*[*terms, teacher.odds]).by_intent(batch).logsumexp(1).sum()
     expected = torch.autograd.grad(total, terms)
     cooled = Scores(*(term / temperature for term in student))
     expected_score = sum((term * count).sum() for term, count in zip(cooled, expected))

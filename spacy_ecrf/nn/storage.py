@@ -91,6 +91,7 @@ def load_model(name: str, base: str | None = None) -> Network:
     if not manifest.get("framed", True):
         network.splitter = network.splitter.without_frame()
     if _KEPT_UNITS in state:
+        assert isinstance(network.encoder, Transformer)
         network.encoder.keep_units(state.pop(_KEPT_UNITS).long())
     if state.keys() != trained_state(network).keys():
         raise ValueError(f"{folder / WEIGHTS} does not fit {MANIFEST}. Restore both files.")

@@ -127,11 +127,15 @@ class Transformer(nn.Module):
         self.stack = Stack(shape, rank)
         self.kept_units: Tensor | None = None
 
+    @property
+    def layers(self) -> list[Layer]:
+        return [layer for layer in self.stack.layers if isinstance(layer, Layer)]
+
     def keep_units(self, units: Tensor) -> None:
         """Prune each layer's feed-forward part to the hidden units in its row of `units`."""
         self.kept_units = units
         self.shape = replace(self.shape, hidden_width=units.shape[1])
-        for layer, kept in zip(self.stack.layers, units):
+        for layer, kept in zip(self.layers, units):
             for linear in filter(None, (layer.expand, layer.gate)):
                 for parameter in (linear.weight, linear.bias, linear.up):
                     parameter.data = parameter.data[kept]

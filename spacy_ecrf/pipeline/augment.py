@@ -1,4 +1,4 @@
-"""Swap slot values between training texts, so that a few examples show each value in many places."""
+"""Swap slot values between training texts, so that each value is seen in many places."""
 
 import random
 from collections import defaultdict
@@ -29,7 +29,9 @@ class ValueSwapper:
     def __call__(self, nlp: Language, example: Example) -> Iterator[Example]:
         yield example
         gold = example.reference
-        key = next((pipe.key for _, pipe in nlp.components if isinstance(pipe, ElasticCRF)), "slots")
+        key = next(
+            (pipe.key for _, pipe in nlp.components if isinstance(pipe, ElasticCRF)), "slots"
+        )
         spans = filter_spans(gold.spans.get(key, ()))
         intents = sorted(name for name, score in gold.cats.items() if score >= 0.5)
         context = repr((intents, doc_input(example, "slot_schema")))

@@ -168,7 +168,7 @@ class ElasticCRF(TrainablePipe):
         maker = LessonMaker(self.schema, self.key, self.cfg["exclusive_intents"])
         holder = holder_of(self.model)
         is_new = holder.find_network() is None
-        words = set(chain.from_iterable(map(label_words, self.schema.slots + self.schema.intents)))
+        words = set(chain.from_iterable(map(label_words, self.schema.labels)))
         for examples in minibatch(get_examples(), size=256):
             lessons = maker(examples, in_part=False)
             if is_new:

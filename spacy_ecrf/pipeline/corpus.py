@@ -14,12 +14,19 @@ from ..corpus.docbins import cached_msgpack_hooks, read_docbin
 from ..extensions import DOC_INPUTS
 
 
-def read_docs(path: Path | str, vocab: Vocab) -> Iterator[Doc]:
-    """The Docs of a .spacy file, or of all those under a folder."""
+def _files(path: Path | str) -> list[Path]:
     if not Path(path).exists():
         raise FileNotFoundError(f"There is no file {path}.")
-    files = walk_corpus(path, ".spacy") if Path(path).is_dir() else [Path(path)]
-    for file in files:
+    return walk_corpus(path, ".spacy") if Path(path).is_dir() else [Path(path)]
+
+
+def count_docs(path: Path | str) -> int:
+    return sum(len(read_docbin(file)) for file in _files(path))
+
+
+def read_docs(path: Path | str, vocab: Vocab) -> Iterator[Doc]:
+    """The Docs of a .spacy file, or of all those under a folder."""
+    for file in _files(path):
         docs = read_docbin(file).get_docs(vocab)
         while part := _take(docs):
             yield from part

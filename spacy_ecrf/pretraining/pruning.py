@@ -5,12 +5,14 @@ from torch import Tensor, nn
 
 from ..nn.batch import Pieces
 from ..nn.network import Network
+from ..nn.transformer import Transformer
 
 
 @torch.no_grad()
 def prune(network: Network, sample: Pieces, n_units: int) -> None:
     """Keep the units that move the layer's output most. The others' mean goes into its bias."""
-    outputs = [layer.contract for layer in network.encoder.stack.layers]
+    assert isinstance(network.encoder, Transformer)
+    outputs = [layer.contract for layer in network.encoder.layers]
     activations: list[Tensor] = []
 
     def record(module: nn.Module, inputs: tuple[Tensor]) -> None:

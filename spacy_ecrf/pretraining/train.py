@@ -14,6 +14,7 @@ from tqdm import tqdm
 
 from ..files import replacing
 from ..nn.batch import collate, split_lessons, to_device
+from ..nn.calibration import fit_temperature
 from ..nn.head import HeadShape
 from ..nn.network import imitation_loss, negative_log_likelihood
 from ..nn.pieces import Splitter
@@ -87,7 +88,7 @@ class Trainer:
         self.weights = trained_state(self.network)
         self.average = {name: weight.clone() for name, weight in self.weights.items()}
         self.parameters = [p for p in self.network.parameters() if p.requires_grad]
-        groups = [
+        groups: list[dict[str, Any]] = [
             {"params": [p for p in self.parameters if p.dim() > 1]},
             {"params": [p for p in self.parameters if p.dim() == 1], "weight_decay": 0.0},
         ]
@@ -136,6 +137,8 @@ class Trainer:
         current = {name: weight.clone() for name, weight in self.weights.items()}
         self.network.load_state_dict(self.average, strict=False)
         line = json.dumps({"step": self.step, "loss": round(loss, 3), **validation(self.network)})
+        if self.step == self.recipe.steps:
+            fit_temperature(self.network, validation.real_lessons)
         save_model(self.network, self.output / "model", self.recipe.base)
         self.network.load_state_dict(current, strict=False)
         state = {"step": self.step, "weights": current, "average": self.average}

@@ -39,7 +39,11 @@ def draw_problem(seed, constrained=True, with_intents=True):
         for word in rng.sample(VOCABULARY, rng.choice([0, 3]) * with_intents)
     ]
     requested = rng.choice([[], [], [rng.randrange(3)]])
-    return Text(words, [" "] * len(words)), Schema.parse({"slots": slots, "intents": intents}), requested
+    return (
+        Text(words, [" "] * len(words)),
+        Schema.parse({"slots": slots, "intents": intents}),
+        requested,
+    )
 
 
 def segmentations(start, length):
@@ -60,7 +64,9 @@ def is_legal(spans, intent, text, schema, requested, counting):
             (slot.values and words not in [entry.value for entry in slot.values])
             or (slot.pattern and not re.fullmatch(slot.pattern, words))
             or (counting and not slot.multiple and sum(s[2] == index for s in spans) > 1)
-            or (intent and listed is not None and slot.name not in listed and index not in requested)
+            or (
+                intent and listed is not None and slot.name not in listed and index not in requested
+            )
         ):
             return False
     return True
@@ -139,7 +145,9 @@ def test_constraints_and_intents(tagger, seed, n_best):
     ranked = sorted(expected.values(), reverse=True)[:n_best]
     assert [expected[reading] for reading in found] == pytest.approx(ranked, rel=0.03)
     assert [r.probability for r in result.readings] == pytest.approx(ranked, abs=0.01)
-    assert result.scores == pytest.approx([span_probability(expected, s) for s in best[1]], abs=0.01)
+    assert result.scores == pytest.approx(
+        [span_probability(expected, s) for s in best[1]], abs=0.01
+    )
     for index, probability in enumerate(result.intent_probabilities, 1):
         own = sum(p for (intent, _), p in expected.items() if intent == index)
         assert probability == pytest.approx(own, abs=0.01)

@@ -32,7 +32,11 @@ def enumerate_paths(nodes, edges):
     for path in itertools.product(range(len(NAMES)), repeat=len(nodes)):
         if (spans := spans_of(path)) is not None:
             score = sum(node[tag] for node, tag in zip(nodes, path))
-            yield score + sum(edges[a, b] for a, b in itertools.pairwise((0, *path, 0))), path, spans
+            yield (
+                score + sum(edges[a, b] for a, b in itertools.pairwise((0, *path, 0))),
+                path,
+                spans,
+            )
 
 
 @pytest.fixture(params=range(3))
@@ -82,8 +86,12 @@ def test_tag_and_span_marginals(problem, array):
         assert np.allclose(posterior.tags()[:length, row, 0], tags)
         for (start, end, slot), expected in spans.items():
             path = [1 + 4 * slot + kind for kind in chain.span_kinds(end - start)]
-            score = nodes[range(start, end), row, path].sum() + edges[row, path[:-1], path[1:]].sum()
-            span = chain.Spans(*(array(np.array([x])) for x in (row, start, end, path[0], path[-1])))
+            score = (
+                nodes[range(start, end), row, path].sum() + edges[row, path[:-1], path[1:]].sum()
+            )
+            span = chain.Spans(
+                *(array(np.array([x])) for x in (row, start, end, path[0], path[-1]))
+            )
             assert float(posterior.spans(span, score)[0, 0]) == pytest.approx(expected, abs=1e-12)
 
 

@@ -9,7 +9,18 @@ from spacy_ecrf.nn.batch import split_pieces
 from spacy_ecrf.nn.pieces import MAX_WORD_PIECES, Splitter
 from spacy_ecrf.schema import Slot
 
-WORDS = ["Fly", "[SEP]", "\u200b", "\x00", "\ud83d", "🙂", "a" * 50_000, "New York", "z9" * 30, "東京"]
+WORDS = [
+    "Fly",
+    "[SEP]",
+    "\u200b",
+    "\x00",
+    "\ud83d",
+    "🙂",
+    "a" * 50_000,
+    "New York",
+    "z9" * 30,
+    "東京",
+]
 
 
 @pytest.mark.parametrize(
@@ -18,7 +29,9 @@ WORDS = ["Fly", "[SEP]", "\u200b", "\x00", "\ud83d", "🙂", "a" * 50_000, "New 
 def test_every_word_gets_its_own_pieces(kind):
     tokenizer = kind()
     options = {"unk_token": "<unk>"} if kind is SentencePieceUnigramTokenizer else {}
-    tokenizer.train_from_iterator(["fly to new york _ [ ] sep z9 a"], show_progress=False, **options)
+    tokenizer.train_from_iterator(
+        ["fly to new york _ [ ] sep z9 a"], show_progress=False, **options
+    )
     splitter = Splitter(tokenizer.to_str())
     split = splitter.split(WORDS)
     assert all(1 <= len(pieces) <= MAX_WORD_PIECES for pieces in split)

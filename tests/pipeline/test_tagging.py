@@ -17,7 +17,10 @@ from spacy_ecrf.schema import SchemaError
 
 rng = random.Random(0)
 TEXTS = [" ".join(rng.choices(WORDS.split(), k=rng.randint(1, 14))) for _ in range(30)]
-INTENTS = [{"name": "fly", "slots": ["origin", "destination"]}, {"name": "seats", "slots": ["seats"]}]
+INTENTS = [
+    {"name": "fly", "slots": ["origin", "destination"]},
+    {"name": "seats", "slots": ["seats"]},
+]
 
 
 def results(nlp, texts=TEXTS):
@@ -39,7 +42,9 @@ def test_the_order_of_slots_does_not_matter(make_nlp):
 def test_swapping_descriptions_swaps_labels(make_nlp):
     swap = {"origin": "destination", "destination": "origin", "seats": "renamed"}
     swapped = results(make_nlp([slot | {"name": swap[slot["name"]]} for slot in TRAVEL]))
-    assert swapped == [[(i, j, swap[s], p) for i, j, s, p in spans] for spans in results(make_nlp())]
+    assert swapped == [
+        [(i, j, swap[s], p) for i, j, s, p in spans] for spans in results(make_nlp())
+    ]
 
 
 def test_the_short_form_and_bare_names(make_nlp):
@@ -110,13 +115,20 @@ def test_intents_scored_one_by_one_pool_their_slots(make_nlp):
     docs = list(make_nlp(intents=INTENTS, exclusive_intents=False).pipe(TEXTS))
     assert any(doc._.intent for doc in docs)
     for doc in docs:
-        pooled = {s for intent in INTENTS if doc.cats[intent["name"]] > 0.5 for s in intent["slots"]}
+        pooled = {
+            s for intent in INTENTS if doc.cats[intent["name"]] > 0.5 for s in intent["slots"]
+        }
         assert not pooled or {span.label_ for span in doc.spans["slots"]} <= pooled
 
 
 def test_each_doc_can_bring_its_own_schema(make_nlp, monkeypatch):
     monkeypatch.setattr(model, "_SCHEMA_CACHE_BYTES", 6000)
-    schemas = [None, TRAVEL[:1], {"origin": "number of seats"}, {"slots": TRAVEL, "intents": INTENTS}]
+    schemas = [
+        None,
+        TRAVEL[:1],
+        {"origin": "number of seats"},
+        {"slots": TRAVEL, "intents": INTENTS},
+    ]
     nlp = make_nlp()
     docs = [nlp.make_doc(text) for text in TEXTS]
     for index, doc in enumerate(docs):
@@ -167,9 +179,7 @@ def test_one_bad_doc_costs_one_doc(make_nlp):
     assert [doc.text for doc in nlp.pipe(docs)] == TEXTS[:2] + TEXTS[3:7]
 
 
-@settings(
-    max_examples=60, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)
-)
+@settings(max_examples=60, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 @given(words=st.lists(st.text(min_size=1, max_size=6) | st.sampled_from(["[SEP]", " ", "to"])))
 def test_any_words_give_sound_spans(make_nlp, words):
     nlp = make_nlp([*TRAVEL[:2], {"name": "any", "pattern": "(?s).{1,9}", "multiple": False}])

@@ -183,7 +183,10 @@ def test_values_are_swapped_within_their_slot(make_example):
 @pytest.mark.parametrize(("start", "end"), [(0, 1), (1, 3)], ids=["misaligned", "overlapping"])
 def test_every_wrong_prediction_counts(start, end):
     vocab = spacy.blank("en").vocab
-    gold, predicted = Doc(vocab, ["7pm", "Oslo"]), Doc(vocab, ["7", "pm", "Oslo"], [False, True, True])
+    gold, predicted = (
+        Doc(vocab, ["7pm", "Oslo"]),
+        Doc(vocab, ["7", "pm", "Oslo"], [False, True, True]),
+    )
     gold.spans["slots"] = [Span(gold, 1, 2, "city")]
     predicted.spans["slots"] = [Span(predicted, start, end, "time"), Span(predicted, 2, 3, "city")]
     scores = score_examples([Example(predicted, gold)])
