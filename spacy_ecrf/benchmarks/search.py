@@ -41,7 +41,7 @@ def main() -> None:
     def one_value() -> Figures:
         slots = [slot | {"multiple": False} for slot in corpora.slots("snips")]
         bounded = list(tag(slots, Pruning()))
-        with patch.object(lattice, "BEAM", 20_000), patch.object(search, "_NEGLIGIBLE", -12.0):
+        with patch.object(lattice, "BEAM", 20_000), patch.object(search, "_NEGLIGIBLE", 1e-6):
             pairs = list(zip(bounded, tag(slots, Pruning(exact_slots=len(slots)))))
         label = "39 one-value slots: texts whose spans equal a far wider search's"
         yield label, 100 * mean(a == b for a, b in pairs)

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,11 +16,19 @@ from .variants import Variants
 # Small enough for a batch's arrays to stay in the processor's cache.
 _CELLS_PER_BATCH = 100_000
 # How far the edges to a span's neighbours can make up for a low score of its own.
-_EDGE_SLACK = 2.0
+EDGE_SLACK = 2.0
+_CANDIDATES_PER_WORD = 6
 
-CANDIDATE = np.dtype(
-    [("start", int), ("end", int), ("slot", int), ("row", int), ("gain", float), ("bound", float)]
-)
+
+class Candidates(NamedTuple):
+    """A text's likeliest spans."""
+
+    # [spans, 4]: start, end, slot, and the offset of the span's row.
+    spans: np.ndarray
+    # The score of a reading with that span alone, less that of the reading with none.
+    gains: np.ndarray
+    # [spans, variants], when any slot may be filled many times.
+    probabilities: np.ndarray
 
 
 def group_rows(rows: list[tuple[int, Row]], n_variants: int) -> Iterator[list[tuple[int, Row]]]:
@@ -46,6 +56,7 @@ class Chains:
     ) -> None:
         self.texts = np.array([text for text, _ in items])
         self.rows = rows = [row for _, row in items]
+        self.offsets = np.array([row.offset for row in rows])
         n_words, n_lanes = max(len(row.nodes) for row in rows), max(len(row.slots) for row in rows)
         lanes = np.full((n_words, len(rows), n_lanes, N_KINDS), FORBIDDEN)
         self.slots = np.zeros((len(rows), n_lanes), int)
@@ -86,34 +97,51 @@ class Chains:
         tags = (variant_probabilities[:, None] @ self.posterior.tags())[:, :, 0, 1:]
         return tags.reshape(*tags.shape[:2], -1, N_KINDS)
 
-    def candidates(self, index: int, marginals: np.ndarray, limit: int) -> np.ndarray:
-        """A row's likeliest spans, each with a bound on its log probability."""
-        offset, slots, own_nodes = self.rows[index]
-        n_words, n_lanes = len(own_nodes), len(slots)
-        nodes = self.nodes[:n_words, index, 1:].reshape(n_words, -1, N_KINDS)[:, :n_lanes]
-        edges = self.edges[index]
-        first, inside, last, only = (1 + np.arange(n_lanes * N_KINDS)).reshape(-1, N_KINDS).T
-        # gains[i, j]: the span from word i to word j.
-        inner = (nodes[:, :, INSIDE] + edges[inside, inside]).cumsum(0)
-        opening = nodes[:, :, FIRST] + edges[0, first]
-        closing = nodes[:, :, LAST] + edges[last, 0]
-        turns = edges[first, inside] + edges[inside, last] - edges[inside, inside]
-        gains = np.empty((n_words, n_words, n_lanes))
-        gains[:, 1:] = (opening - inner + turns)[:, None] + (inner[:-1] + closing[1:])
-        words = np.arange(n_words)
-        gains[words[:-1], words[1:]] = opening[:-1] + edges[first, last] + closing[1:]
-        gains[words[:, None] > words] = FORBIDDEN
-        gains[words, words] = nodes[:, :, ONLY] + edges[0, only] + edges[only, 0]
+    def candidates(self, rows: list[int], shares: np.ndarray, n_best: int) -> Iterator[Candidates]:
+        """The candidates of each of these rows. `shares` is each row's variants' probabilities."""
+        gains = self._span_gains(rows)
+        n_words = gains.shape[1]
+        # A span is no likelier than its first or its last tag, nor much likelier than its odds.
+        logs = np.log(self.lane_marginals(shares)[:, rows].swapaxes(0, 1) + 1e-300)
+        bounds = np.minimum(logs[:, :, None, :, FIRST], logs[:, None, :, :, LAST])
+        bounds[:, range(n_words), range(n_words)] = logs[..., ONLY]
+        bounds = np.minimum(bounds, gains + EDGE_SLACK).reshape(len(rows), -1)
+        limit = min(_CANDIDATES_PER_WORD * n_words + 16 * n_best, bounds.shape[1])
+        kept = np.argpartition(-bounds, limit - 1, 1)[:, :limit]
+        # Only as many as the row would have had by itself, so that its batch cannot matter.
+        kept = np.take_along_axis(kept, np.argsort(-np.take_along_axis(bounds, kept, 1), 1), 1)
+        lengths = np.array([len(self.rows[row].nodes) for row in rows])
+        is_own = np.arange(limit) < (_CANDIDATES_PER_WORD * lengths + 16 * n_best)[:, None]
+        gains_kept = np.take_along_axis(gains.reshape(len(rows), -1), kept, 1)
+        which, place = np.nonzero(is_own & (gains_kept > FORBIDDEN / 100))
+        start, stop, lane = np.unravel_index(kept[which, place], gains.shape[1:])
+        row, gain, alone = np.array(rows)[which], gains_kept[which, place], start == stop
+        first, last = (1 + N_KINDS * lane + np.where(alone, ONLY, kind) for kind in (FIRST, LAST))
+        own = gain - self.edges[row, 0, first] - self.edges[row, last, 0]
+        probabilities = self.posterior.spans(
+            chain.Spans(row, start, stop + 1, first, last),
+            own[:, None] + self.restrictions[row, :, first],
+        )
+        offset = self.offsets[row]
+        spans = np.stack([offset + start, offset + stop + 1, self.slots[row, lane], offset], 1)
+        for begin, end in pairwise(np.searchsorted(which, np.arange(len(rows) + 1)).tolist()):
+            yield Candidates(spans[begin:end], gain[begin:end], probabilities[begin:end])
 
-        logs = np.log(marginals[:n_words, index, :n_lanes] + 1e-300)
-        bounds = np.minimum(logs[:, None, :, FIRST], logs[:, :, LAST])
-        bounds[words, words] = logs[:, :, ONLY]
-        bounds = np.minimum(bounds, gains + _EDGE_SLACK).ravel()
-        kept = np.flatnonzero(gains > FORBIDDEN / 100)
-        if len(kept) > limit:
-            kept = kept[np.argpartition(-bounds[kept], limit)[:limit]]
-        start, stop, lane = np.unravel_index(kept, gains.shape)
-        found = np.empty(len(kept), CANDIDATE)
-        found["start"], found["end"], found["slot"] = offset + start, offset + stop + 1, slots[lane]
-        found["row"], found["gain"], found["bound"] = offset, gains.ravel()[kept], bounds[kept]
-        return found
+    def _span_gains(self, rows: list[int]) -> np.ndarray:
+        """[rows, first word, last word, lanes]."""
+        n_words, n_lanes = len(self.nodes), self.slots.shape[1]
+        nodes = self.nodes[:, rows, 1:].reshape(n_words, len(rows), n_lanes, N_KINDS).swapaxes(0, 1)
+        edges = self.edges[rows][:, None]
+        first, inside, last, only = (1 + np.arange(n_lanes * N_KINDS)).reshape(-1, N_KINDS).T
+        inner = (nodes[..., INSIDE] + edges[..., inside, inside]).cumsum(1)
+        opening = nodes[..., FIRST] + edges[..., 0, first]
+        closing = nodes[..., LAST] + edges[..., last, 0]
+        turns = edges[..., first, inside] + edges[..., inside, last] - edges[..., inside, inside]
+        gains = np.empty((len(rows), n_words, n_words, n_lanes))
+        ends = inner[:, :-1] + closing[:, 1:]
+        gains[:, :, 1:] = (opening - inner + turns)[:, :, None] + ends[:, None]
+        words = np.arange(n_words)
+        gains[:, words[:-1], words[1:]] = opening[:, :-1] + edges[..., first, last] + closing[:, 1:]
+        gains[:, words[:, None] > words] = FORBIDDEN
+        gains[:, words, words] = nodes[..., ONLY] + edges[..., 0, only] + edges[..., only, 0]
+        return gains

@@ -4,21 +4,20 @@ Every text goes through the chain, in batches, and for most that is the exact an
 also searched if a one-value slot is contested, intents nearly tie, or more readings are wanted.
 """
 
-from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from ..nn.chain import FIRST, N_KINDS, ONLY
 from ..nn.head import TextWeights
-from .chains import CANDIDATE, Chains, group_rows
+from .chains import Candidates, Chains, group_rows
 from .prepared import PreparedSchema, Reading, Result, SlotSpan
 from .rows import Row
 from .search import Search
 from .variants import Variants, log_sum
 
 # A one-value slot is contested if it is more likely than this to be filled twice.
-_CONTESTED = 2e-3
+_CONTESTED = 0.01
 # Past this many rows, chains are rebuilt for each pass rather than kept in memory.
 _MOST_KEPT_ROWS = 300
 
@@ -51,11 +50,10 @@ class Decoder:
 
     def decode(self, n_best: int) -> list[Result]:
         results, unsettled = self._decode_chains()
-        searched = range(self.n_texts) if n_best > 1 else unsettled
-        for text, candidates in self._candidates(set(searched), 96 + 16 * n_best).items():
+        searched = set(range(self.n_texts)) if n_best > 1 else unsettled
+        for text, candidates in self._candidates(searched, n_best) if searched else ():
             terms = self.variants, text, self.sums[text], self.weights, self.temperature
-            search = Search(np.concatenate(candidates), self.schema, *terms)
-            results[text] = search.run(n_best, None if text in unsettled else results[text])
+            results[text] = Search(candidates, self.schema, *terms).run(n_best)
         if self.variants.separate is not None:
             for result, separate in zip(results, self.variants.separate):
                 result.intent_probabilities = separate.tolist()
@@ -80,7 +78,7 @@ class Decoder:
             spans, probabilities, scores = chains.best_spans(variant[chains.texts])
             np.add.at(best_scores, chains.texts, scores)
             owners = chains.texts[spans.row]
-            offsets = np.array([row.offset for row in chains.rows])[spans.row]
+            offsets = chains.offsets[spans.row]
             slots = chains.slots[spans.row, (spans.first_tag - 1) // N_KINDS]
             scores = np.minimum((probabilities * self.posteriors[owners]).sum(1), 1)
             columns = owners, offsets + spans.start, offsets + spans.end, slots, scores
@@ -111,14 +109,16 @@ class Decoder:
                 unsettled[text] |= len(set(singles)) < len(singles)
         return results, set(np.flatnonzero(unsettled).tolist())
 
-    def _candidates(self, texts: set[int], limit: int) -> dict[int, list[np.ndarray]]:
-        found: dict[int, list[np.ndarray]] = defaultdict(list)
-        for text in texts:
-            found[text].append(np.empty(0, CANDIDATE))
-        for chains in self._chains() if texts else ():
-            wanted = [(i, text) for i, text in enumerate(chains.texts.tolist()) if text in texts]
-            if wanted:
-                marginals = chains.lane_marginals(self.posteriors[chains.texts])
-                for index, text in wanted:
-                    found[text].append(chains.candidates(index, marginals, limit))
-        return found
+    def _candidates(self, texts: set[int], n_best: int) -> Iterator[tuple[int, Candidates]]:
+        found: dict[int, list[Candidates]] = {text: [] for text in texts}
+        for chains in self._chains():
+            owners = chains.texts.tolist()
+            if rows := [row for row, text in enumerate(owners) if text in texts]:
+                shares = self.posteriors[chains.texts]
+                for row, candidates in zip(rows, chains.candidates(rows, shares, n_best)):
+                    found[owners[row]].append(candidates)
+        nothing = Candidates(np.zeros((0, 4), int), np.zeros(0), self.sums[:0])
+        for text, parts in found.items():
+            if len(parts) != 1:
+                parts = [Candidates(*map(np.concatenate, zip(nothing, *parts)))]
+            yield text, parts[0]

@@ -11,20 +11,41 @@ import numpy as np
 
 from ..nn.chain import FIRST, LAST, ONLY
 from ..nn.head import TextWeights
+from .chains import EDGE_SLACK, Candidates
 from .lattice import Candidate, Lattice
 from .prepared import PreparedSchema, Reading, Result
-from .variants import Variants, log_sum
+from .variants import Variants
 
-# Spans and intents that are less likely than this are left out of the search.
-_NEGLIGIBLE = log(1e-3)
+# Spans that are less likely than this are left out of the search. The chain still counts them.
+_NEGLIGIBLE = 0.004
+# A span this far below no span at all is not worth bringing in when others are ruled out.
+_LEAST_GAIN = -5.0
 _MOST_PER_SINGLE_SLOT = 24
 _FAR = 1 << 40
+
+
+class Searched:
+    """One variant, searched over some of its spans.
+
+    The chain's sums are exact but allow a slot many times. Searching with and without that rule
+    measures its effect, and the spans left out of both searches then cancel.
+    """
+
+    def __init__(self, legal: Lattice, free: Lattice, chain_sum: float) -> None:
+        self.legal, self.free = legal, free
+        self.log_partition = chain_sum + legal.log_partition - free.log_partition
+
+    def probability(self, key: int, in_chain: float) -> float:
+        if self.legal is self.free or key not in self.free.probabilities:
+            return in_chain
+        legal, free = self.legal.probabilities.get(key, 0.0), self.free.probabilities[key]
+        return legal * in_chain / free if free else legal
 
 
 class Search:
     def __init__(
         self,
-        candidates: np.ndarray,
+        candidates: Candidates,
         schema: PreparedSchema,
         variants: Variants,
         text: int,
@@ -33,125 +54,138 @@ class Search:
         temperature: float,
     ) -> None:
         """`chain_sums` has each variant's log partition when any slot may be filled many times."""
-        self.all = candidates[np.argsort(-candidates["bound"], kind="stable")]
-        self.schema, self.variants, self.text = schema, variants, text
+        self.candidates, self.schema = candidates, schema
+        self.variants, self.text = variants, text
         self.weights, self.temperature = weights, temperature
-        self.chain_weights = variants.priors[text] + chain_sums
-        self.spans: list[tuple] = self.all.tolist()
+        self.priors: list[float] = variants.priors[text].tolist()
+        self.chain_sums: list[float] = chain_sums.tolist()
+        self.spans: list[list[int]] = candidates.spans.tolist()
+        self.gains: list[float] = candidates.gains.tolist()
         self.touching = cache(self._touching)
 
-    def run(self, n_best: int, exact: Result | None) -> Result:
-        """`exact` is the chain's result where it is legal, and lacks only further readings."""
-        total = float(log_sum(self.chain_weights)[0])
-        likely = self.all["bound"] > _NEGLIGIBLE
-        if n_best > 1:
-            likely[: 3 * n_best] = True
-        result, legal_total = self._search(likely, n_best, exact)
-        # A span's probability grows by at most the factor that the constraints took from the
-        # total, and no span of a reading is less likely than that reading.
-        lost = total - legal_total
-        wider = likely.copy()
-        if lost > 1:
-            wider |= (self.all["bound"] > _NEGLIGIBLE - lost) & (self.all["gain"] > _NEGLIGIBLE)
-        if n_best > 1:
-            last = result.readings[-1].probability if len(result.readings) == n_best else 0
-            reach = self.all["bound"] > (log(last) - lost if last else -inf)
-            wider |= reach & (reach.cumsum() <= 40 * n_best)
-        return self._search(wider, n_best, exact)[0] if (wider > likely).any() else result
-
-    def _search(
-        self, chosen: np.ndarray, n_best: int, exact: Result | None
-    ) -> tuple[Result, float]:
-        variants, text = self.variants, self.text
-        placed = self._place(np.flatnonzero(chosen).tolist())
-        weights, lattices, legal_total = self.chain_weights.copy(), {}, -inf
-        for rank, variant in enumerate(np.argsort(-weights).tolist()):
-            if weights[variant] < legal_total + _NEGLIGIBLE and rank >= n_best:
-                break
-            allowed = variants.allowed[text, variant]
-            costs = variants.stray_costs[text, variant]
-            own = [
-                Candidate(start, end, gain - costs.item(slot), bit, key)
-                for (start, end, gain, bit, key), slot in placed
-                if allowed[slot]
-            ]
-            lattices[variant] = Lattice(own, self.touching)
-            if exact is None:
-                weights[variant] = variants.priors[text, variant] + lattices[variant].log_partition
-            legal_total = np.logaddexp(legal_total, weights[variant])
-        sums = weights - variants.priors[text]
-        choices = variants.choice_log_probabilities(weights[None], slice(text, text + 1))[0]
-        variant_of: list[int] = variants.variant_of[text].tolist()
-        ranked = [c for c in np.argsort(-choices).tolist() if variant_of[c] in lattices]
-        ranked = [choice for choice in ranked if choices[choice] > -inf]
+    def run(self, n_best: int) -> Result:
+        searched = self._search_variants(n_best)
+        sums = [
+            searched[v].log_partition if v in searched else s for v, s in enumerate(self.chain_sums)
+        ]
+        variant_of: list[int] = self.variants.variant_of[self.text].tolist()
+        shares = self.variants.log_shares[self.text].tolist()
+        choices = [self.priors[v] + sums[v] + share for v, share in zip(variant_of, shares)]
+        ranked = [choice for choice, variant in enumerate(variant_of) if variant in searched]
+        ranked.sort(key=choices.__getitem__, reverse=True)
 
         # Raise the likeliest intent, in a near tie, until it has the likeliest reading too.
-        tops = [choices[c] + lattices[variant_of[c]].best - sums[variant_of[c]] for c in ranked]
+        tops = [
+            choices[c] + searched[variant_of[c]].legal.best - sums[variant_of[c]] for c in ranked
+        ]
         if max(tops) > tops[0]:
             choices[ranked[0]] += max(tops) - tops[0] + 1e-9
-        choices -= log_sum(choices)
+        total = _log_sum(choices)
+        probabilities = [exp(choice - total) for choice in choices]
 
         def readings(choice: int) -> Iterator[tuple[float, int, list[int]]]:
-            for score, keys in lattices[variant_of[choice]].readings():
-                yield choices[choice] + score - sums[variant_of[choice]], choice, keys
+            variant = variant_of[choice]
+            for score, keys in searched[variant].legal.readings():
+                yield total - choices[choice] - score + sums[variant], choice, keys
 
-        contenders = ranked[:1] if n_best == 1 else ranked
-        merged = heapq.merge(*map(readings, contenders), key=lambda item: -item[0])
-        best = [
-            (min(1.0, exp(score)), choice, sorted(keys, key=self.spans.__getitem__))
-            for score, choice, keys in islice(merged, n_best)
-        ]
-        result = Result(
-            [
-                Reading(p, c - 1 if c else None, [self.spans[k][:3] for k in keys])
-                for p, c, keys in best
-            ]
+        best = list(
+            islice(heapq.merge(*map(readings, ranked if n_best > 1 else ranked[:1])), n_best)
         )
-        probabilities = np.exp(choices)
-        result.intent_probabilities = probabilities[1:].tolist()
-        if exact is not None and exact.readings[0].spans == result.readings[0].spans:
-            result.scores = exact.scores
-        else:
-            shares = np.bincount(np.maximum(variant_of, 0), probabilities).tolist()
-            result.scores = [
-                min(
-                    1.0, sum(shares[v] * x.probabilities.get(key, 0.0) for v, x in lattices.items())
-                )
-                for key in best[0][2]
+        result = Result([], [], probabilities[1:])
+        for surprise, choice, keys in best:
+            keys.sort(key=self.spans.__getitem__)
+            spans = [
+                (start, end, slot) for start, end, slot, _ in map(self.spans.__getitem__, keys)
             ]
-        return result, float(legal_total)
+            result.readings.append(
+                Reading(min(1.0, exp(-surprise)), choice - 1 if choice else None, spans)
+            )
+        for key in best[0][2]:
+            given = self.candidates.probabilities[key].tolist()
+            for variant, own in searched.items():
+                given[variant] = own.probability(key, given[variant])
+            score = sum(p * given[variant] for p, variant in zip(probabilities, variant_of))
+            result.scores.append(min(1.0, max(score, result.readings[0].probability)))
+        return result
 
-    def _place(self, keys: list[int]) -> list[tuple[Candidate, int]]:
-        """Give the candidates their positions in the search, and pair each with its slot.
+    def _search_variants(self, n_best: int) -> dict[int, Searched]:
+        """Search from the likeliest variant down, until the rest cannot matter."""
+        weights = [prior + total for prior, total in zip(self.priors, self.chain_sums)]
+        searched: dict[int, Searched] = {}
+        for variant in sorted(range(len(weights)), key=weights.__getitem__, reverse=True):
+            floor = exp(min(0, _log_sum(weights) + log(_NEGLIGIBLE) - weights[variant]))
+            if floor == 1 and len(searched) >= n_best:
+                break
+            searched[variant] = self._search(variant, floor, n_best)
+            weights[variant] = self.priors[variant] + searched[variant].log_partition
+        return searched
+
+    def _search(self, variant: int, floor: float, n_best: int) -> Searched:
+        """Search the spans that are likelier than `floor` in the variant, then more if needed."""
+        probabilities, chain_sum = (
+            self.candidates.probabilities[:, variant],
+            self.chain_sums[variant],
+        )
+        chosen, gains = probabilities > floor, self.candidates.gains
+        first = self._lattices(variant, chosen)
+        # Ruling readings out raises a span's probability by at most what it takes from the total.
+        floor *= 2 * exp(first.log_partition - chain_sum)
+        wider = chosen | ((probabilities > floor) & (gains > _LEAST_GAIN))
+        scores = [first.legal.best]
+        if n_best > 1:
+            scores = [score for score, _ in islice(first.legal.readings(), n_best)]
+        last = scores[-1] if len(scores) == n_best else -inf
+        # A span of one of the best readings is no less likely than that reading, and leaving it
+        # out cannot beat the best.
+        wider |= (probabilities > exp(last - chain_sum)) & (gains > last - scores[0] - EDGE_SLACK)
+        return self._lattices(variant, wider) if (wider > chosen).any() else first
+
+    def _lattices(self, variant: int, chosen: np.ndarray) -> Searched:
+        placed = self._place(chosen.nonzero()[0].tolist(), variant)
+        free = Lattice(
+            [Candidate(i, j, gain, 0, key) for i, j, gain, _, key in placed], self.touching
+        )
+        is_contested = any(candidate.bit for candidate in placed)
+        legal = Lattice(placed, self.touching) if is_contested else free
+        return Searched(legal, free, self.chain_sums[variant])
+
+    def _place(self, keys: list[int], variant: int) -> list[Candidate]:
+        """Give the candidates their positions in the search, and contested slots their bits.
 
         Clusters of spans that neither overlap nor touch may be searched in any order. Those with
-        one-value slots go first, so that their states need not be carried through a long text.
+        contested slots go first, so that their states need not be carried through a long text.
         """
         spans, is_single = self.spans, self.schema.is_single
-        bits: dict[int, int] = {}
-        counts: Counter[int] = Counter()
-        kept = []
-        for key in sorted(keys, key=lambda key: -spans[key][4]):
-            slot = spans[key][2]
-            if is_single[slot]:
-                bits.setdefault(slot, 1 << len(bits))
+        if len(keys) > _MOST_PER_SINGLE_SLOT:
+            counts: Counter[int] = Counter()
+            ranked, keys = sorted(keys, key=self.gains.__getitem__, reverse=True), []
+            for key in ranked:
+                slot = spans[key][2]
                 counts[slot] += 1
-            if counts[slot] <= _MOST_PER_SINGLE_SLOT:
-                kept.append(key)
-        clusters: list[list[tuple[Candidate, int]]] = []
+                if not is_single[slot] or counts[slot] <= _MOST_PER_SINGLE_SLOT:
+                    keys.append(key)
+        keys.sort(key=spans.__getitem__)
+        bits: dict[int, int] = {}
+        first_end: dict[int, int] = {}
+        for start, end, slot, _ in map(spans.__getitem__, keys):
+            if first_end.get(slot, end) <= start and is_single[slot]:
+                bits.setdefault(slot, 1 << len(bits))
+            first_end[slot] = min(first_end.get(slot, end), end)
+        costs = self.variants.stray_costs[self.text, variant].item
+        clusters: list[list[Candidate]] = []
         reach = -1
-        for key in sorted(kept, key=spans.__getitem__):
-            start, end, slot, row, gain, _ = spans[key]
+        for key in keys:
+            start, end, slot, row = spans[key]
             # Rows are separate chains: adding the row's offset keeps their spans from touching.
             if start + row > reach:
                 clusters.append([])
             reach = max(reach, end + row)
-            candidate = Candidate(start + row, end + row, gain, bits.get(slot, 0), key)
-            clusters[-1].append((candidate, slot))
+            gain = self.gains[key] - costs(slot)
+            clusters[-1].append(Candidate(start + row, end + row, gain, bits.get(slot, 0), key))
         placed = []
         for cluster in clusters:
-            if bits and not any(candidate.bit for candidate, _ in cluster):
-                cluster = [(Candidate(c.start + _FAR, c.end + _FAR, *c[2:]), s) for c, s in cluster]
+            if bits and not any(candidate.bit for candidate in cluster):
+                cluster = [Candidate(i + _FAR, j + _FAR, *rest) for i, j, *rest in cluster]
             placed += cluster
         return placed
 
@@ -163,3 +197,8 @@ class Search:
         start, end, slot = self.spans[after][:3]
         entering = bank.entering[slot, ONLY if end - start == 1 else FIRST]
         return float(leaving @ (entering - weights.outside_entering)) / self.temperature
+
+
+def _log_sum(scores: list[float]) -> float:
+    top = max(scores)
+    return top + log(sum([exp(score - top) for score in scores]))

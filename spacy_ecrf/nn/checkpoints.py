@@ -128,7 +128,8 @@ def _read_shape(base: str, config: dict[str, Any]) -> TransformerShape:
         keys.append("layer_norm_eps")
         n_positions = config["max_position_embeddings"] - family.first_position
     sizes = [config[key] for key in ("vocab_size", *keys)]
-    return TransformerShape(*[*sizes, n_positions, family.distances is not None, kind == "t5"])
+    sizes += [n_positions, family.distances is not None, kind == "t5"]
+    return TransformerShape(*sizes)
 
 
 def _rename(

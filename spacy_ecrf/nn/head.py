@@ -22,6 +22,8 @@ class HeadShape:
     edge_rank: int = 32
     # The width in which words are compared with a description's own words; 0 turns that off.
     key_width: int = 128
+    # Keeps the residual from learning so fast that it drowns the description's own vector.
+    residual_scale: float = 0.05
 
 
 class SlotBank(NamedTuple):
@@ -64,7 +66,6 @@ class Head(nn.Module):
         self.shape = shape
         self.kinds = nn.Parameter(torch.randn(N_KINDS, width) / math.sqrt(width))
         self.tag_residual = _feed_forward(width, shape.hidden_width, width)
-        self.intent_residual = _feed_forward(width, shape.hidden_width, width)
         self.edge_factors = nn.Linear(width, 2 * shape.edge_rank, bias=False)
         self.outside = nn.Parameter(torch.randn(width) / math.sqrt(width))
         # For each kind of tag: a score that holds for every slot, and one for each cue.
@@ -87,16 +88,14 @@ class Head(nn.Module):
         """
         described = _pool(states, mask)[:, None]
         residual = self.tag_residual((described + self.kinds) * math.sqrt(states.shape[-1]))
-        tags = F.normalize(described + residual, dim=-1)
+        tags = F.normalize(described + residual * self.shape.residual_scale, dim=-1)
         keys = unit(states @ self.keys)
         # Padding repeats the first key, so that a maximum over keys needs no mask.
         keys = torch.where(mask[..., None], keys, keys[:, :1])
         return SlotBank(tags * self.log_scales[0].exp(), keys, *self._edge_factors(tags))
 
     def intent_bank(self, states: Tensor, mask: Tensor) -> Tensor:
-        described = _pool(states, mask)
-        residual = self.intent_residual(described * math.sqrt(states.shape[-1]))
-        return F.normalize(described + residual, dim=-1) * self.log_scales[1].exp()
+        return _pool(states, mask) * self.log_scales[1].exp()
 
     def text_weights(self) -> TextWeights:
         gain, terms = self.SCALAR_GAIN, self.intent_terms * self.SCALAR_GAIN

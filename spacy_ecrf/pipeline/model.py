@@ -52,7 +52,7 @@ class BiLSTMSource:
     def untrained(self, words: Iterable[str]) -> Network:
         splitter = Splitter.of_whole_words(words)
         encoder = BiLSTM(BiLSTMShape(len(splitter), self.embedding_width, self.width))
-        return Network(encoder, splitter, HeadShape(self.width, key_width=0))
+        return Network(encoder, splitter, HeadShape(self.width, key_width=0, residual_scale=1.0))
 
 
 Source = TransformerSource | BiLSTMSource

@@ -24,6 +24,6 @@ def prune(network: Network, sample: Pieces, n_units: int) -> None:
     for hook, output, active in zip(hooks, outputs, activations):
         hook.remove()
         units = (active.std(0) * output.weight.norm(dim=0)).topk(n_units).indices.sort().values
-        output.bias += output.weight @ active.mean(0).index_fill(0, units, 0)
+        output.bias.add_(output.weight @ active.mean(0).index_fill(0, units, 0))
         kept.append(units)
     network.encoder.keep_units(torch.stack(kept))

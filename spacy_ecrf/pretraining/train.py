@@ -51,7 +51,7 @@ class Recipe:
     written_domains: int | None = None
     workers: int = 1
     seed: int = 0
-    head: dict[str, int] = field(default_factory=dict)
+    head: dict[str, Any] = field(default_factory=dict)
     mix: dict[str, Any] = field(default_factory=dict)
 
 

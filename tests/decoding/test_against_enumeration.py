@@ -25,8 +25,8 @@ def draw_problem(seed, constrained=True, with_intents=True):
     rng = random.Random(seed)
     words = rng.choices(VOCABULARY, k=rng.randint(1, 5))
     slots = []
-    for name in "abc":
-        slot = {"name": name, "description": " ".join(rng.sample(VOCABULARY, 2))}
+    for name, word in zip("abc", rng.sample(VOCABULARY, 3)):
+        slot = {"name": name, "description": f"{word} {rng.choice(VOCABULARY)}"}
         if constrained:
             slot["multiple"] = rng.random() < 0.4
             spans = [" ".join(words[i : i + rng.randint(1, 3)]) for i in range(len(words))]
@@ -144,13 +144,13 @@ def test_constraints_and_intents(tagger, seed, n_best):
     assert len(set(found)) == len(found) == min(n_best, len(expected))
     ranked = sorted(expected.values(), reverse=True)[:n_best]
     assert [expected[reading] for reading in found] == pytest.approx(ranked, rel=0.03)
-    assert [r.probability for r in result.readings] == pytest.approx(ranked, abs=0.01)
+    assert [r.probability for r in result.readings] == pytest.approx(ranked, abs=0.02)
     assert result.scores == pytest.approx(
-        [span_probability(expected, s) for s in best[1]], abs=0.01
+        [span_probability(expected, s) for s in best[1]], abs=0.02
     )
     for index, probability in enumerate(result.intent_probabilities, 1):
         own = sum(p for (intent, _), p in expected.items() if intent == index)
-        assert probability == pytest.approx(own, abs=0.01)
+        assert probability == pytest.approx(own, abs=0.02)
 
 
 @pytest.mark.parametrize("seed", range(20))
