@@ -1,9 +1,14 @@
-"""Each of these needs a fresh interpreter."""
+"""What is imported, when, and by what."""
 
+import ast
 import subprocess
 import sys
+from importlib.util import resolve_name
+from pathlib import Path
 
 import pytest
+
+import spacy_ecrf
 
 
 @pytest.mark.parametrize(
@@ -21,3 +26,32 @@ def test_nothing_is_imported_before_it_is_needed(code, absent):
     command = [sys.executable, "-c", f"{code}; import sys; print(*sys.modules)"]
     loaded = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
     assert not set(absent.split()) & set(loaded)
+
+
+LAYERS = [
+    "limits files extensions tokenizer",
+    "schema values",
+    "matching",
+    "windows",
+    "nn",
+    "decoding corpus",
+    "pretraining pipeline",
+    "registry",
+    "reports",
+    "cli benchmarks",
+    "__main__ templates",
+]
+
+
+def test_imports_go_one_way():
+    depth = {name: index for index, names in enumerate(LAYERS) for name in names.split()}
+    package = Path(spacy_ecrf.__file__).parent
+    for path in package.rglob("*.py"):
+        parts = path.relative_to(package).with_suffix("").parts
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if isinstance(node, ast.ImportFrom):
+                source = ".".join(("spacy_ecrf", *parts[:-1]))
+                target = resolve_name("." * node.level + (node.module or ""), source)
+                root, layer, *_ = f"{target}.{node.names[0].name}".split(".")
+                if root == "spacy_ecrf" and layer in depth and layer != parts[0]:
+                    assert depth[layer] < depth[parts[0]], f"{path} imports {target}"

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from cachetools import LRUCache
 
-from ..nn.head import SlotBank, TextWeights, node_scores
+from ..nn.head import SlotBank, TextWeights, by_rarity, node_scores, text_vectors
 from ..nn.int8 import Int8Transformer
 from ..nn.network import Network
 from ..nn.transformer import Transformer
@@ -47,6 +47,7 @@ class Tagger:
         self.pruning = Pruning()
         self.temperature = network.head.temperature.item()
         self.weights = TextWeights(*(_to_numpy(part) for part in network.head.text_weights()))
+        self._embeddings = network.encoder.embeddings.detach().cpu().numpy()
         self._int8 = None
         if quantize and isinstance(network.encoder, Transformer) and network.device.type == "cpu":
             self._int8 = Int8Transformer(network.encoder, torch.get_num_threads())
@@ -89,31 +90,35 @@ class Tagger:
         for index, request in enumerate(requests):
             by_schema[request.schema].append(index)
         builders = [RowBuilder(request, self.pruning) for request in requests]
-        vectors = np.zeros((len(requests), self.network.encoder.width), np.float32)
+        widths = self.network.encoder.width, self._embeddings.shape[1]
+        sums = [np.zeros((len(requests), width), np.float32) for width in widths]
         for block in _blocks(requests, list(chain.from_iterable(by_schema.values()))):
-            self._read(block, builders, vectors)
+            self._read(block, builders, sums)
         for schema, indices in by_schema.items():
             for start in range(0, len(indices), _TEXTS_PER_DECODE):
                 part = indices[start : start + _TEXTS_PER_DECODE]
                 terms = self.weights, self.temperature
                 own = [requests[index] for index in part]
-                variants = Variants(own, vectors[part], *terms, exclusive_intents)
+                vectors = text_vectors(*(x[part] for x in sums)) if len(schema.intents) else None
+                variants = Variants(own, vectors, *terms, exclusive_intents)
                 yield part, Decoder([builders[i].rows for i in part], schema, variants, *terms)
 
     def _read(
-        self, block: list[tuple[int, Window]], builders: list[RowBuilder], vectors: np.ndarray
+        self, block: list[tuple[int, Window]], builders: list[RowBuilder], sums: list[np.ndarray]
     ) -> None:
-        """Encode windows. Add their scores to their texts' rows, and their states to `vectors`."""
+        """Encode windows. Add their scores to their texts' rows, and to their texts' `sums`."""
         splitter = self.network.splitter
         splits = [splitter.split(builders[i].request.text.words[w.start : w.end]) for i, w in block]
-        encoded = self._encode([splitter.frame(split) for split in splits], are_texts=True)
+        sequences = [splitter.frame(split) for split in splits]
+        encoded = self._encode(sequences, are_texts=True)
         waiting: list[tuple[RowBuilder, np.ndarray]] = []
         n_words = 0
-        for (index, window), split, states in zip(block, splits, encoded):
+        for (index, window), split, pieces, states in zip(block, splits, sequences, encoded):
             builder = builders[index]
             schema = builder.request.schema
             if len(schema.intents):
-                vectors[index] += states.sum(0)
+                sums[0][index] += states.sum(0)
+                sums[1][index] += by_rarity(self._embeddings[pieces]).sum(0)
             if not len(schema.is_single):
                 continue
             bounds = list(accumulate(map(len, split), initial=len(splitter.prefix)))
@@ -166,11 +171,12 @@ class Tagger:
     def _describe(self, labels: list[tuple[int, ...]]) -> Iterator[list[np.ndarray]]:
         """For each label: its parts of a slot bank, then its vector as an intent."""
         head, device = self.network.head, self.network.device
-        for states in self._encode(labels, are_texts=False):
+        for label, states in zip(labels, self._encode(labels, are_texts=False)):
             # One at a time, so that no label's numbers depend on the others.
             described = torch.from_numpy(states).to(device)[None]
             mask = torch.ones(described.shape[:2], dtype=torch.bool, device=device)
-            parts = *head.slot_bank(described, mask), head.intent_bank(described, mask)
+            embeddings = self.network.encoder.embeddings[None, list(label)]
+            parts = *head.slot_bank(described, mask), head.intent_bank(described, embeddings, mask)
             yield [_to_numpy(part[0]) for part in parts]
 
 

@@ -24,7 +24,7 @@ class Variants:
     def __init__(
         self,
         requests: list[Request],
-        vectors: np.ndarray,
+        vectors: np.ndarray | None,
         weights: TextWeights,
         temperature: float,
         exclusive: bool,

@@ -31,6 +31,10 @@ class BiLSTM(nn.Module):
         )
         self.widen = nn.Linear(shape.embedding_width, shape.width, bias=False)
 
+    @property
+    def embeddings(self) -> Tensor:
+        return self.words.weight
+
     def forward(self, pieces: Tensor, lengths: Sequence[int], n_texts: int) -> Tensor:
         """Encode texts, then descriptions, given end to end: [pieces] -> [pieces, width]."""
         n_text_pieces = sum(lengths[:n_texts])

@@ -15,6 +15,8 @@ from torch.nn import functional as F
 from ..matching import N_CUES
 from .chain import N_KINDS, Array, largest, legal_edges, namespace
 
+_WORDING_WEIGHT = 0.4
+
 
 @dataclass(frozen=True)
 class HeadShape:
@@ -94,8 +96,10 @@ class Head(nn.Module):
         keys = torch.where(mask[..., None], keys, keys[:, :1])
         return SlotBank(tags * self.log_scales[0].exp(), keys, *self._edge_factors(tags))
 
-    def intent_bank(self, states: Tensor, mask: Tensor) -> Tensor:
-        return _pool(states, mask) * self.log_scales[1].exp()
+    def intent_bank(self, states: Tensor, embeddings: Tensor, mask: Tensor) -> Tensor:
+        """An intent is matched by its meaning and, less, by its very words."""
+        parts = _pool(states, mask), _pool(by_rarity(embeddings), mask) * _WORDING_WEIGHT
+        return torch.cat(parts, -1) * self.log_scales[1].exp()
 
     def text_weights(self) -> TextWeights:
         gain, terms = self.SCALAR_GAIN, self.intent_terms * self.SCALAR_GAIN
@@ -121,6 +125,16 @@ def _pool(states: Tensor, mask: Tensor) -> Tensor:
 
 def unit(vectors: Array) -> Array:
     return vectors * ((vectors * vectors).sum(axis=-1, keepdims=True) + 1e-12) ** -0.5
+
+
+def by_rarity(embeddings: Array) -> Array:
+    """Let rare pieces count for more. Pretrained encoders give them longer embeddings."""
+    return embeddings * (embeddings * embeddings).sum(axis=-1, keepdims=True) ** 1.5
+
+
+def text_vectors(states: Array, wording: Array) -> Array:
+    """From the sums of each text's states, and of its embeddings by rarity."""
+    return namespace(states).concatenate([unit(states), unit(wording)], axis=-1)
 
 
 def node_scores(words: Array, bank: SlotBank, weights: TextWeights) -> tuple[Array, Array]:
@@ -163,7 +177,7 @@ def edge_scores(leaving: Array, entering: Array, weights: TextWeights) -> Array:
 
 def intent_scores(texts: Array, intents: Array, weights: TextWeights) -> Array:
     """Texts [..., width] against intents [..., intents, width]. "No intent" scores 0."""
-    return (intents @ unit(texts)[..., None])[..., 0] + weights.intent_offset
+    return (intents @ texts[..., None])[..., 0] + weights.intent_offset
 
 
 def one_by_one(scores: Array, weights: TextWeights) -> Array:

@@ -9,7 +9,17 @@ from torch.nn import functional as F
 from . import chain
 from .batch import Batch, Pieces
 from .bilstm import BiLSTM
-from .head import Head, HeadShape, SlotBank, edge_scores, intent_scores, node_scores, one_by_one
+from .head import (
+    Head,
+    HeadShape,
+    SlotBank,
+    by_rarity,
+    edge_scores,
+    intent_scores,
+    node_scores,
+    one_by_one,
+    text_vectors,
+)
 from .pieces import Splitter
 from .transformer import Transformer
 
@@ -55,10 +65,8 @@ class Network(nn.Module):
         states = self.encode(pieces.ids, pieces.lengths, pieces.n_texts)
         weights = self.head.text_weights()
 
-        def add_up(index: Tensor, size: int) -> Tensor:
-            return states.new_zeros(size, states.shape[1]).index_add(0, index, states[: len(index)])
-
-        words = add_up(pieces.word, n_rows * n_words + 1)[:-1].unflatten(0, (n_rows, n_words))
+        words = _add_up(states, pieces.word, n_rows * n_words + 1)[:-1]
+        words = words.unflatten(0, (n_rows, n_words))
         described = take(states, pieces.described), pieces.described_mask
         bank = SlotBank(*(take(part, batch.slots) for part in self.head.slot_bank(*described)))
         nodes, cue_scores = node_scores(words, bank, weights)
@@ -74,11 +82,21 @@ class Network(nn.Module):
         if not use_edges:
             edges = torch.where(edges > chain.FORBIDDEN / 2, 0.0, edges)
 
-        intent_bank = take(self.head.intent_bank(*described), batch.intents)
-        intents = intent_scores(add_up(pieces.text, n_rows), intent_bank, weights)
+        embeddings = take(self.encoder.embeddings, pieces.ids)
+        intent_bank = self.head.intent_bank(
+            described[0], take(embeddings, pieces.described), described[1]
+        )
+        texts = text_vectors(
+            *(_add_up(x, pieces.text, n_rows) for x in (states, by_rarity(embeddings)))
+        )
+        intents = intent_scores(texts, take(intent_bank, batch.intents), weights)
         competes = batch.intent_mask & (batch.joint_intent >= 0)[:, None]
         joint = F.pad(torch.where(competes, intents, chain.FORBIDDEN), (1, 0))
         return Scores(nodes.double(), edges, joint.double(), one_by_one(intents, weights))
+
+
+def _add_up(vectors: Tensor, index: Tensor, size: int) -> Tensor:
+    return vectors.new_zeros(size, vectors.shape[1]).index_add(0, index, vectors[: len(index)])
 
 
 def take(table: Tensor, index: Tensor) -> Tensor:

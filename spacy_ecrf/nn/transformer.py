@@ -128,6 +128,10 @@ class Transformer(nn.Module):
         self.kept_units: Tensor | None = None
 
     @property
+    def embeddings(self) -> Tensor:
+        return self.pieces
+
+    @property
     def layers(self) -> list[Layer]:
         return [layer for layer in self.stack.layers if isinstance(layer, Layer)]
 

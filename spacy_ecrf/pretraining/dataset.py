@@ -32,6 +32,8 @@ class PreparedDomain:
     intent_slots: dict[str, list[str]]
     rows: list[Row]
     role_groups: list[list[str]] = field(default_factory=list)
+    # Whether each text by itself shows its intent.
+    clear_intents: bool = True
 
 
 def write_domains(domains: list[PreparedDomain], path: Path) -> None:

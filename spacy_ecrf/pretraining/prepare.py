@@ -58,8 +58,14 @@ class Preparer:
                 slots = {name: [*d[1:], d[0]] for name, d in domain.slots.items()}
                 allowed = {name: domain.slots_of(name) for name in domain.intents}
                 rows, roles = self.rows(utterances, slots), domain.role_groups()
+                is_clear, topic = path.name.startswith("intents_"), name_to_words(domain.name)
+                # Elsewhere an intent's description can be as bare as "change class".
+                intents = {
+                    name: descriptions if is_clear else [f"{topic}: {d}" for d in descriptions]
+                    for name, descriptions in domain.intents.items()
+                }
                 yield PreparedDomain(
-                    "written", domain.name, slots, domain.intents, allowed, rows, roles
+                    "written", domain.name, slots, intents, allowed, rows, roles, is_clear
                 )
         chatter = [Utterance(text, intents=[]) for text in sources.lists["chatter"]]
         yield PreparedDomain("chatter", "chatter", {}, {}, {}, self.rows(chatter, {}))

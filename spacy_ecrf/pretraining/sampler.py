@@ -33,7 +33,8 @@ class Mix:
     )
     texts_per_episode: int = 8
     with_examples: float = 0.4
-    with_intents: float = 0.45
+    # For domains whose intents are loosely labelled, and for the others.
+    with_intents: tuple[float, float] = (0.15, 0.8)
     several_domains: float = 0.2
     unrelated_slots: int = 4
     # Texts under another domain's schema. Their labels are unknown: only a teacher can use them.
@@ -79,7 +80,7 @@ class Sampler:
         self.mix = mix
         self.chatter = [row for d in domains if d.corpus == "chatter" for row in d.rows]
         self.pools = [Pool(d) for d in domains if d.slots and mix.corpora.get(d.corpus)]
-        sizes = [len(pool.domain.rows) ** 0.5 for pool in self.pools]
+        sizes = [len(p.domain.rows) ** 0.5 * (1 + p.domain.clear_intents) for p in self.pools]
         totals: dict[str, float] = defaultdict(float)
         for pool, size in zip(self.pools, sizes):
             totals[pool.domain.corpus] += size
@@ -106,7 +107,7 @@ class Sampler:
         rows = [(pool, rng.choice(pool.domain.rows)) for pool in pools * mix.texts_per_episode]
         rows = rows[: mix.texts_per_episode]
         intents: list[Owned] = []
-        if own.domain.intents and rng.random() < mix.with_intents:
+        if own.domain.intents and rng.random() < mix.with_intents[own.domain.clear_intents]:
             intents = self._intents(pools, others, rows, rng)
         slots = self._slots(pools, others, rows, rng)
         schema = self._schema(slots, intents, rng)

@@ -26,7 +26,8 @@ class Validation:
             groups[domain.corpus] += [replace(lesson, intents=None) for lesson in plain]
             with_examples = plain_lessons(domain, n_texts, 3)
             groups[f"{domain.corpus}+examples"] += [replace(x, intents=None) for x in with_examples]
-            groups["intents"] += [lesson for lesson in plain if lesson.joint_intent()]
+            if domain.clear_intents:
+                groups["intents"] += [lesson for lesson in plain if lesson.joint_intent()]
             for group in domain.role_groups:
                 for slot in plain[0].schema.indices(group, domain.name):
                     self.twins[id(plain[0].schema), slot] = group

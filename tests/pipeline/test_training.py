@@ -7,6 +7,9 @@ import spacy
 import srsly
 import torch
 from conftest import TRAVEL, found
+from spacy.cli.debug_config import debug_config
+from spacy.cli.evaluate import evaluate
+from spacy.cli.package import package
 from spacy.cli.train import train
 from spacy.tokens import Doc, DocBin, Span
 from spacy.training import Example
@@ -192,3 +195,25 @@ def test_every_wrong_prediction_counts(start, end):
     scores = score_examples([Example(predicted, gold)])
     assert (scores["slots_p"], scores["slots_r"]) == pytest.approx((0.5, 1))
     assert scores["slots_per_type"]["time"]["p"] == 0 and scores["sentence_acc"] == 0
+
+
+def test_spacys_own_commands(make_nlp, make_data, tiny_model, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    nlp = make_nlp()
+    nlp.to_disk("saved")
+    DocBin(docs=[example.reference for example in make_data(nlp)]).to_disk("data.spacy")
+    expected = nlp.evaluate(make_data(nlp))["slots_per_type"]
+    assert evaluate("saved", Path("data.spacy"))["slots_per_type"] == expected
+
+    paths = {"paths.train": "data.spacy", "paths.dev": "data.spacy"}
+    debug_config(CONFIGS / "finetune.cfg", overrides=paths)
+    config = spacy.util.load_config(CONFIGS / "finetune.cfg")
+    config["components"]["ecrf"] = {"source": "saved"}
+    config.to_disk("sourced.cfg")
+    train("sourced.cfg", "out", overrides=paths | {"training.max_steps": 8})
+    assert spacy.load("out/model-last").get_pipe("ecrf").schema == nlp.get_pipe("ecrf").schema
+
+    package(Path("saved"), tmp_path, name="toy", version="1.0", create_sdist=False)
+    (folder,) = tmp_path.glob("en_toy-1.0/en_toy/en_toy-1.0")
+    assert found(spacy.load(folder)("fly from Oslo")) == found(nlp("fly from Oslo"))
+    assert "spacy_ecrf" in str(srsly.read_json("en_toy-1.0/meta.json")["requirements"])
