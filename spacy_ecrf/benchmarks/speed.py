@@ -127,19 +127,20 @@ class Speed:
         yield "100,000 values, against none", self.relative(nlp, self.plain)
 
     def features(self) -> Figures:
-        """Seven intents; one value for each of 39 slots; five lists, a pattern and three types."""
+        """Seven intents, five lists, a pattern and three types, with some or all slots one-value."""
         schema, values = self.corpora.snips_schema(), {slot: set[str]() for slot in _LISTED}
         for utterance in self.corpora.utterances("snips", "train"):
             for start, end, name in utterance.mentions:
                 values.get(name, set()).add(utterance.text[start:end])
         plain = self.pipeline(slots=schema["slots"])
-        for slot in schema["slots"]:
-            name = slot["name"]
-            slot.update(multiple=False, type=_TYPES.get(name))
-            slot.update(values=sorted(values[name]) if name in values else None)
-            slot.update(pattern=r"\d+" if name == "best_rating" else None)
-        label = "Intents, constraints and types, against plain slots"
-        yield label, self.relative(self.pipeline(**schema), plain)
+        for which, singles in (("those 9", {*_LISTED, *_TYPES, "best_rating"}), ("all 39", None)):
+            for slot in schema["slots"]:
+                name = slot["name"]
+                slot.update(multiple=bool(singles and name not in singles), type=_TYPES.get(name))
+                slot.update(values=sorted(values[name]) if name in values else None)
+                slot.update(pattern=r"\d+" if name == "best_rating" else None)
+            label = f"Intents, constraints and types, {which} slots one-value, against plain"
+            yield label, self.relative(self.pipeline(**schema), plain)
 
     def long_doc(self) -> Figures:
         measured = []

@@ -57,6 +57,7 @@ class Trained:
             ner = init_config(lang="en", pipeline=["ner"], optimize="efficiency", silent=True)
             ner["nlp"]["tokenizer"] = {"@tokenizers": "spacy_ecrf.SplitTokenizer.v1"}
             ner.to_disk(path)
+            overrides |= {"training.eval_frequency": 50, "training.patience": 400}
         else:
             path, overrides["paths.schema"] = TEMPLATES / config, str(run / "schema.json")
             srsly.write_json(run / "schema.json", schema)

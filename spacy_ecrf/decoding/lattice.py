@@ -45,23 +45,27 @@ class Lattice:
         self._arcs: dict[int, list[tuple[int, float, int]]] = {}
         states: list[dict[tuple[int, int], int]] = [{} for _ in still_open]
         states[0][0, -1] = 0
-        for here, options in enumerate(steps):
+        for here, ways in enumerate(steps):
+            options = [(states[there], still_open[there], *rest) for there, *rest in ways]
             reached = list(states[here].items())
             if len(reached) > BEAM:
                 reached = heapq.nlargest(BEAM, reached, lambda item: forward[item[1]])
             for (used, previous), node in reached:
                 arcs = self._arcs[node] = []
-                for there, key, bit, gain, last in options:
+                weight = forward[node]
+                for reached_there, open_there, key, bit, gain, last in options:
                     if used & bit:
                         continue
                     if previous >= 0 and key >= 0:
                         gain += touching(previous, key)
-                    state = ((used | bit) & still_open[there], last)
-                    target = states[there].setdefault(state, len(forward))
-                    if target == len(forward):
-                        forward.append(forward[node] + gain)
+                    new = len(forward)
+                    target = reached_there.setdefault(((used | bit) & open_there, last), new)
+                    if target == new:
+                        forward.append(weight + gain)
+                    elif (gap := weight + gain - forward[target]) < 0:
+                        forward[target] += log1p(exp(gap))
                     else:
-                        forward[target] = _log_add(forward[target], forward[node] + gain)
+                        forward[target] += gap + log1p(exp(-gap))
                     arcs.append((target, gain, key))
         self._end = states[-1][0, -1]
         self.log_partition = forward[self._end]
@@ -106,7 +110,3 @@ class Lattice:
                 key, trail = trail
                 keys.append(key)
             yield best[0] - loss, [key for key in keys if key >= 0]
-
-
-def _log_add(one: float, other: float) -> float:
-    return one + log1p(exp(other - one)) if one > other else other + log1p(exp(one - other))

@@ -24,7 +24,7 @@ _LOOKAHEAD = 32
 
 class Pruning(NamedTuple):
     # A slot is dropped if its best span scores this far below no span at all.
-    margin: float = 9.0
+    margin: float = 7.0
     # With no more slots than this, none is dropped.
     exact_slots: int = 10
     least_slots: int = 6

@@ -17,7 +17,7 @@ from .prepared import PreparedSchema, Reading, Result
 from .variants import Variants
 
 # Spans that are less likely than this are left out of the search. The chain still counts them.
-_NEGLIGIBLE = 0.004
+_NEGLIGIBLE = 0.008
 # A span this far below no span at all is not worth bringing in when others are ruled out.
 _LEAST_GAIN = -5.0
 _MOST_PER_SINGLE_SLOT = 24
