@@ -107,6 +107,7 @@ commands:
     help: Expand the written corpus, tokenize all corpora, and set validation domains aside.
     script:
       - python -m spacy_ecrf.pretraining.prepare assets/corpora assets corpus/pretrain
+      - python -m spacy_ecrf.pretraining.rehearsal corpus/pretrain corpus/pretrain/rehearsal.json.xz
     deps: [assets/written, assets/descriptions.yml]
     outputs: [corpus/pretrain/train.json.xz, corpus/pretrain/dev.json.xz]
 

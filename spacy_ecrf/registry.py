@@ -72,12 +72,15 @@ def make_ecrf(
 
 @registry.architectures("spacy_ecrf.TransformerCRF.v1")
 def transformer_crf(
-    name: str | None = "default", base: str | None = None, quantize: bool = True
+    name: str | None = "default",
+    base: str | None = None,
+    quantize: bool = True,
+    rehearse: bool = True,
 ) -> Model:
     """A pretrained model by `name`. With no name, an untrained adapter and head on `base`."""
     from .pipeline.model import TransformerSource, build_model
 
-    return build_model(TransformerSource(name, base), quantize)
+    return build_model(TransformerSource(name, base, rehearse), quantize)
 
 
 @registry.architectures("spacy_ecrf.BiLSTMCRF.v1")

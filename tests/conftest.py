@@ -76,7 +76,7 @@ def tiny_model(tiny_base, tmp_path_factory):
 def make_nlp(tiny_model):
     def make(slots=TRAVEL, lang="en", quantize=True, **config):
         nlp = spacy.blank(lang)
-        model = {"name": str(tiny_model), "quantize": quantize}
+        model = {"name": str(tiny_model), "quantize": quantize, "rehearse": False}
         nlp.add_pipe("ecrf", config={"slots": slots, "model": model, "threshold": 0.0, **config})
         return nlp
 

@@ -30,6 +30,8 @@ from .words import read_words
 
 # A sourced component is not initialised, so its data is judged after this many Docs.
 _DOCS_BEFORE_JUDGING = 500
+# The weight of the replayed texts' mean loss, against that of the user's own.
+_REPLAY_SHARE = 0.5
 
 
 class ElasticCRF(TrainablePipe):
@@ -213,9 +215,13 @@ class ElasticCRF(TrainablePipe):
             tally.require_usable(self.key)
         if lessons:
             set_dropout_rate(self.model, drop)
-            each, backprop = self.model.begin_update(lessons)
-            backprop(self.model.ops.alloc1f(len(each)) + 1 / len(each))
-            losses[self.name] += float(each.mean())
+            replayed = holder_of(self.model).source.replayed()
+            each, backprop = self.model.begin_update(lessons + replayed)
+            shares = [1 / len(lessons)] * len(lessons) + [
+                _REPLAY_SHARE / max(1, len(replayed))
+            ] * len(replayed)
+            backprop(self.model.ops.asarray1f(shares))
+            losses[self.name] += float(each[: len(lessons)].mean())
             if sgd not in (None, False):
                 self.finish_update(sgd)
         return losses

@@ -19,6 +19,7 @@ from ..nn.bilstm import BiLSTM, BiLSTMShape
 from ..nn.head import HeadShape
 from ..nn.network import Network, negative_log_likelihood
 from ..nn.pieces import Splitter
+from ..nn.rehearsal import random_episode
 from ..schema import Schema, SchemaError
 
 _SCHEMA_CACHE_BYTES = 128 << 20
@@ -29,6 +30,7 @@ _NEW_ADAPTER_RANK = 32
 class TransformerSource:
     name: str | None
     base: str | None
+    rehearse: bool
 
     def __post_init__(self) -> None:
         if self.name is None and self.base is None:
@@ -36,6 +38,9 @@ class TransformerSource:
 
     def pretrained(self) -> Network | None:
         return None if self.name is None else storage.load_model(self.name, self.base)
+
+    def replayed(self) -> list[Lesson]:
+        return random_episode() if self.rehearse and self.name else []
 
     def untrained(self, words: Iterable[str]) -> Network:
         return storage.new_network(str(self.base), _NEW_ADAPTER_RANK, HeadShape())
@@ -48,6 +53,9 @@ class BiLSTMSource:
 
     def pretrained(self) -> None:
         return None
+
+    def replayed(self) -> list[Lesson]:
+        return []
 
     def untrained(self, words: Iterable[str]) -> Network:
         splitter = Splitter.of_whole_words(words)
