@@ -94,7 +94,7 @@ vars:
 
 workflows:
   pretrain: [fetch, prepare, pretrain-default]
-  benchmark: [fetch, zero-shot, speed, search, trained]
+  benchmark: [fetch, prepare, set-aside, zero-shot, speed, search, trained]
 
 commands:
   - name: fetch
@@ -124,6 +124,14 @@ commands:
       - >-
         python -m spacy_ecrf.benchmarks.zero_shot assets/corpora --model "${vars.model}"
         --output metrics/zero_shot.json
+    no_skip: true
+
+  - name: set-aside
+    help: Measure thresholds and ways to describe slots, on the domains that never train.
+    script:
+      - >-
+        python -m spacy_ecrf.benchmarks.set_aside corpus/pretrain --model "${vars.model}"
+        --output metrics/set_aside.json
     no_skip: true
 
   - name: speed

@@ -124,7 +124,7 @@ def steps_for_data(path: Path | None, scale: float) -> int:
     from .pipeline.corpus import count_docs
 
     n_docs = 0 if path is None else count_docs(path)
-    return 8 * round(scale * max(n_docs, 100) ** 0.65 / 8)
+    return 8 * round(scale * max(n_docs, 100) ** 0.6 / 8)
 
 
 @registry.misc("spacy_ecrf.share_of_steps.v1")

@@ -62,7 +62,8 @@ class Pieces(NamedTuple):
 class Batch(NamedTuple):
     """What does not depend on the encoder. Masks are True where a thing is real or allowed."""
 
-    slots: Tensor  # [rows, slots]: indices of descriptions
+    # Indices of descriptions. There is one row of them if all rows share a schema.
+    slots: Tensor  # [rows, slots]
     intents: Tensor  # [rows, intents]
     intent_mask: Tensor
     allowed: Tensor  # [rows, words, tags]
@@ -180,6 +181,8 @@ def collate(lessons: Sequence[Lesson]) -> Batch:
             strays[row] = True
             variant_slots[row, :, list(lesson.requested)] = True
             strays[row, list(lesson.requested)] = False
+    if len(schemas) == 1:
+        slots, intents = slots[:1], intents[:1]
     arrays = (slots, intents, intent_mask, allowed, gold, np.array(list(cues), int).reshape(-1, 5))
     strengths = np.array(list(cues.values()), np.float32)
     joint = (variant_slots, variant_of, strays, joint_intent, intent_targets)

@@ -87,6 +87,8 @@ def sweep(weights: Array, transitions: Array) -> Sweep:
     """The forward algorithm, on the exponentials of nodes and edges."""
     xp = namespace(weights)
     state = transitions[:, :1] + 0 * weights[0]
+    # Edges that all rows share make each step one large product, which is much quicker.
+    transitions = transitions[0] if len(transitions) == 1 else transitions
     arriving, scales = [], [xp.zeros_like(state[..., :1])]
     for word, weight in enumerate(weights, 1):
         arriving.append(state)

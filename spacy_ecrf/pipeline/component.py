@@ -20,6 +20,7 @@ from ..decoding.prepared import PreparedSchema, Reading, Request, Result
 from ..files import replacing
 from ..limits import MAX_N_BEST
 from ..nn import storage
+from ..nn.batch import Lesson
 from ..nn.pieces import label_words
 from ..schema import Schema, read_schema
 from ..values import ValueParser, parse_reference_time
@@ -215,16 +216,17 @@ class ElasticCRF(TrainablePipe):
             tally.require_usable(self.key)
         if lessons:
             set_dropout_rate(self.model, drop)
-            replayed = holder_of(self.model).source.replayed()
-            each, backprop = self.model.begin_update(lessons + replayed)
-            shares = [1 / len(lessons)] * len(lessons) + [
-                _REPLAY_SHARE / max(1, len(replayed))
-            ] * len(replayed)
-            backprop(self.model.ops.asarray1f(shares))
-            losses[self.name] += float(each[: len(lessons)].mean())
+            losses[self.name] += self._backpropagate(lessons, 1.0)
+            if replayed := holder_of(self.model).source.replayed():
+                self._backpropagate(replayed, _REPLAY_SHARE)
             if sgd not in (None, False):
                 self.finish_update(sgd)
         return losses
+
+    def _backpropagate(self, lessons: list[Lesson], weight: float) -> float:
+        each, backprop = self.model.begin_update(lessons)
+        backprop(self.model.ops.alloc1f(len(each)) + weight / len(each))
+        return float(each.mean())
 
     def finish_update(self, sgd: Optimizer) -> None:
         self.model.finish_update(sgd)

@@ -56,7 +56,8 @@ class Validation:
                 right = scores.by_intent(batch).argmax(1) == batch.joint_intent
                 tallies[name].update(right=int(right.sum()), total=len(right))
                 continue
-            spans = chain.path_spans(chain.viterbi(scores.nodes[:, :, 0], scores.edges)[0])
+            edges = scores.edges.expand(len(lessons), -1, -1)
+            spans = chain.path_spans(chain.viterbi(scores.nodes[:, :, 0], edges)[0])
             slots = (spans.first_tag - 1) // chain.N_KINDS
             found = {(r, i, j): s for r, i, j, s in torch.stack([*spans[:3], slots], 1).tolist()}
             tallies[name]["total"] += len(found)
