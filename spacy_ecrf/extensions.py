@@ -10,6 +10,8 @@ DOC_INPUTS = ("slot_schema", "requested_slots", "reference_time", "annotated_slo
 # A span group's attrs hold each span's score and value under this key. Attrs survive a DocBin
 # without user data, and keep apart two labels on the same words.
 DETAILS = "slot_details"
+# Spans under any other key carry that key as their id, so that each finds its own group.
+DEFAULT_KEY = "slots"
 _READINGS: Any = ("._.", "slot_readings", None, None)
 
 
@@ -18,8 +20,9 @@ def span_key(span: Span) -> str:
 
 
 def _detail(field: int, span: Span) -> Any:
-    key = span_key(span)
-    for group in span.doc.spans.values():
+    key, groups = span_key(span), span.doc.spans
+    own = span.id_ or DEFAULT_KEY
+    for group in [groups[own]] if own in groups else groups.values():
         if details := group.attrs.get(DETAILS, {}).get(key):
             return details[field]
     return None

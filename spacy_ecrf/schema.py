@@ -84,10 +84,10 @@ class Schema:
     @classmethod
     def parse(cls, data: Any) -> "Schema":
         """From slot records, `{name: description}`, or `{"slots": ..., "intents": ...}`."""
-        if not isinstance(data, Mapping) or all(isinstance(v, str) for v in data.values()):
+        if not isinstance(data, Mapping):
             data = {"slots": data}
         elif not data.keys() <= {"slots", "intents"}:
-            if "slots" in data or "intents" in data:
+            if not all(isinstance(data.get(key, ""), str) for key in ("slots", "intents")):
                 _check_keys("The schema", data, ["slots", "intents"])
             data = {"slots": data}
         slots = _records(data.get("slots"), "slot", limits.MAX_SLOTS)
@@ -193,10 +193,18 @@ def read_schema(path: Path | str) -> Schema:
     path = Path(path)
     text = read_text(path)
     try:
-        data = json.loads(text) if path.suffix.lower() == ".json" else srsly.yaml_loads(text)
+        is_json = path.suffix.lower() == ".json"
+        data = json.loads(text, object_pairs_hook=_unique) if is_json else srsly.yaml_loads(text)
         return Schema.parse(data).require_labels()
     except (ValueError, RecursionError) as error:
         raise SchemaError(f"{path}: {error}") from None
+
+
+def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    for key, count in Counter(key for key, _ in pairs).items():
+        if count > 1:
+            raise SchemaError(f"The key '{key}' is used {count} times. Rename or remove one.")
+    return dict(pairs)
 
 
 def name_to_words(name: str) -> str:
@@ -297,9 +305,11 @@ def _slot(record: Mapping[str, Any]) -> Slot:
                 f"{owner}: '{key}' must be one of {', '.join(options)}, not {given[key]!r}."
             )
     if slot.pattern is not None:
+        if not isinstance(slot.pattern, str) or not slot.pattern:
+            raise SchemaError(f"{owner}: 'pattern' must be a non-empty string. Fill or drop it.")
         try:
             re.compile(slot.pattern)
-        except (re.error, TypeError, OverflowError) as error:
+        except (re.error, OverflowError) as error:
             raise SchemaError(
                 f"{owner}: the pattern {slot.pattern!r} is not a regular expression ({error}). "
                 "Correct it, or escape special characters with a backslash."

@@ -24,6 +24,8 @@ NEW_YORK = {"value": "New York", "synonyms": ["NY"]}
         ({"slots": ["a"], "intents": [{"name": "i", "slots": ["b"]}]}, "Intent 'i'.*slot 'b'"),
         ({"slots": ["a"], "intent": []}, "Did you mean 'intents'"),
         ({"a": {"description": "x"}}, "'a': the short form"),
+        ({"slots": "origin, destination"}, "must be a list"),
+        ([{"name": "a", "pattern": ""}], "Slot 'a': 'pattern' must be a non-empty"),
         ("origin", "must be a list"),
         (["a"] * (limits.MAX_SLOTS + 1), "the limit is 5,000"),
         ([{"name": "a", "values": ["x"] * (limits.MAX_LIST_ENTRIES + 1)}], "'a'.*the limit is"),

@@ -127,7 +127,7 @@ class Speed:
         yield "100,000 values, against none", self.relative(nlp, self.plain)
 
     def features(self) -> Figures:
-        """Seven intents, five lists, a pattern and three types, with some or all slots one-value."""
+        """Seven intents, five lists, a pattern and three types; some or all slots one-value."""
         schema, values = self.corpora.snips_schema(), {slot: set[str]() for slot in _LISTED}
         for utterance in self.corpora.utterances("snips", "train"):
             for start, end, name in utterance.mentions:

@@ -1,5 +1,6 @@
 """`tag`: one JSON line out for each line in."""
 
+import difflib
 import json
 import sys
 from collections.abc import Iterable
@@ -99,6 +100,10 @@ def _try_make_doc(nlp: "Language", line: str, jsonl: bool) -> "Doc | Exception":
         record = json.loads(line) if jsonl and line.strip() else {"text": line}
         if not isinstance(record, dict) or not isinstance(record.get("text"), str):
             raise ValueError('expected a JSON object with a string under "text"')
+        # Other keys, such as an id, are the caller's own.
+        for key in record.keys() - DOC_INPUTS:
+            if close := difflib.get_close_matches(key, DOC_INPUTS, 1, 0.85):
+                raise ValueError(f"unknown key {key!r}. Did you mean {close[0]!r}?")
         doc = nlp.make_doc(record["text"])
     except UnicodeError:
         return ValueError("not UTF-8 text. Save the file as UTF-8.")

@@ -20,7 +20,7 @@ from .variants import Variants
 _NEGLIGIBLE = 0.008
 # A span this far below no span at all is not worth bringing in when others are ruled out.
 _LEAST_GAIN = -5.0
-_MOST_PER_SINGLE_SLOT = 24
+_MOST_PER_SINGLE_SLOT = 100
 _FAR = 1 << 40
 
 
@@ -142,28 +142,15 @@ class Search:
 
     def _lattices(self, variant: int, chosen: np.ndarray) -> Searched:
         placed = self._place(chosen.nonzero()[0].tolist(), variant)
-        free = Lattice(
-            [Candidate(i, j, gain, 0, key) for i, j, gain, _, key in placed], self.touching
-        )
-        is_contested = any(candidate.bit for candidate in placed)
-        legal = Lattice(placed, self.touching) if is_contested else free
+        unbound = [Candidate(i, j, gain, 0, key) for i, j, gain, _, key in placed]
+        legal = free = Lattice(unbound, self.touching)
+        if any(candidate.bit for candidate in placed):
+            legal = Lattice(_bounded(placed), self.touching)
         return Searched(legal, free, self.chain_sums[variant])
 
     def _place(self, keys: list[int], variant: int) -> list[Candidate]:
-        """Give the candidates their positions in the search, and contested slots their bits.
-
-        Clusters of spans that neither overlap nor touch may be searched in any order. Those with
-        contested slots go first, so that their states need not be carried through a long text.
-        """
+        """The candidates in order, with a bit for each one-value slot that is contested."""
         spans, is_single = self.spans, self.schema.is_single
-        if len(keys) > _MOST_PER_SINGLE_SLOT:
-            counts: Counter[int] = Counter()
-            ranked, keys = sorted(keys, key=self.gains.__getitem__, reverse=True), []
-            for key in ranked:
-                slot = spans[key][2]
-                counts[slot] += 1
-                if not is_single[slot] or counts[slot] <= _MOST_PER_SINGLE_SLOT:
-                    keys.append(key)
         keys.sort(key=spans.__getitem__)
         bits: dict[int, int] = {}
         first_end: dict[int, int] = {}
@@ -172,22 +159,11 @@ class Search:
                 bits.setdefault(slot, 1 << len(bits))
             first_end[slot] = min(first_end.get(slot, end), end)
         costs = self.variants.stray_costs[self.text, variant].item
-        clusters: list[list[Candidate]] = []
-        reach = -1
-        for key in keys:
-            start, end, slot, row = spans[key]
-            # Rows are separate chains: adding the row's offset keeps their spans from touching.
-            if start + row > reach:
-                clusters.append([])
-            reach = max(reach, end + row)
-            gain = self.gains[key] - costs(slot)
-            clusters[-1].append(Candidate(start + row, end + row, gain, bits.get(slot, 0), key))
-        placed = []
-        for cluster in clusters:
-            if bits and not any(candidate.bit for candidate in cluster):
-                cluster = [Candidate(i + _FAR, j + _FAR, *rest) for i, j, *rest in cluster]
-            placed += cluster
-        return placed
+        # Rows are separate chains: adding the row's offset keeps their spans from touching.
+        return [
+            Candidate(start + row, end + row, self.gains[key] - costs(slot), bits.get(slot, 0), key)
+            for key, (start, end, slot, row) in zip(keys, map(spans.__getitem__, keys))
+        ]
 
     def _touching(self, before: int, after: int) -> float:
         """The edge between two spans, less the edges to and from O that their gains include."""
@@ -197,6 +173,38 @@ class Search:
         start, end, slot = self.spans[after][:3]
         entering = bank.entering[slot, ONLY if end - start == 1 else FIRST]
         return float(leaving @ (entering - weights.outside_entering)) / self.temperature
+
+
+def _bounded(placed: list[Candidate]) -> list[Candidate]:
+    """Keep the search of a long text small, however often its one-value slots could be filled.
+
+    Each of them keeps only its best candidates. Clusters of spans that neither overlap nor touch
+    may be searched in any order: those with such slots go first, so that their states are not
+    carried through the rest.
+    """
+    if len(placed) <= _MOST_PER_SINGLE_SLOT:
+        return placed
+    counts: Counter[int] = Counter()
+    dropped = set()
+    for candidate in sorted(placed, key=lambda candidate: -candidate.gain):
+        counts[candidate.bit] += 1
+        if candidate.bit and counts[candidate.bit] > _MOST_PER_SINGLE_SLOT:
+            dropped.add(candidate.key)
+    clusters: list[list[Candidate]] = []
+    reach = -1
+    for candidate in placed:
+        if candidate.key not in dropped:
+            if candidate.start > reach:
+                clusters.append([])
+            reach = max(reach, candidate.end)
+            clusters[-1].append(candidate)
+    kept = []
+    for cluster in clusters:
+        shift = 0 if any(candidate.bit for candidate in cluster) else _FAR
+        kept += [
+            Candidate(i + shift, j + shift, gain, bit, key) for i, j, gain, bit, key in cluster
+        ]
+    return kept
 
 
 def _log_sum(scores: list[float]) -> float:

@@ -7,7 +7,7 @@ import numpy as np
 from spacy.tokens import Doc, Span, SpanGroup
 
 from ..decoding.prepared import Result
-from ..extensions import DETAILS
+from ..extensions import DEFAULT_KEY, DETAILS
 from ..schema import Schema, Slot, normalize
 from ..values import ValueParser
 from .words import Words
@@ -26,16 +26,22 @@ def annotate(
 ) -> None:
     words, schema, reference_time, result = prediction
     spans, scores, details = [], [], {}
+    span_id = 0 if key == DEFAULT_KEY else key
+    intents = [intent.name for intent in schema.intents]
+    if key in doc.spans and (earlier := doc.spans[key].attrs.get("intents")):
+        doc.cats = {name: score for name, score in doc.cats.items() if name not in earlier}
+        doc._.intent = None
     for (start, end, index), score in zip(result.readings[0].spans, result.scores):
         # Rounded first, so that the threshold sees the very number that users do.
         score = float(np.float32(score))
         if score >= threshold:
             slot = schema.slots[index]
-            spans.append(Span(doc, words.tokens[start], words.tokens[end - 1] + 1, slot.name))
+            first, last = words.tokens[start], words.tokens[end - 1]
+            spans.append(Span(doc, first, last + 1, slot.name, span_id=span_id))
             scores.append(score)
             value = _value(words.text.slice(start, end), slot, parser, reference_time)
             details["{}:{}:{}".format(*words.characters(start, end), slot.name)] = [score, value]
-    attrs = {"scores": np.array(scores, np.float32), DETAILS: details}
+    attrs = {"scores": np.array(scores, np.float32), DETAILS: details, "intents": intents}
     doc.spans[key] = SpanGroup(doc, name=key, attrs=attrs, spans=spans)
 
     readings = [
@@ -49,7 +55,7 @@ def annotate(
     attributes = doc._
     attributes.slot_readings = readings
     if schema.intents:
-        doc.cats.update(zip((i.name for i in schema.intents), result.intent_probabilities))
+        doc.cats.update(zip(intents, result.intent_probabilities))
         attributes.intent = readings[0]["intent"]
 
 

@@ -11,7 +11,7 @@ from spacy.util import filter_spans
 
 from .component import ElasticCRF
 from .corpus import copy_inputs, make_example
-from .lessons import doc_input
+from .lessons import IS_COPY, doc_input
 
 
 class ValueSwapper:
@@ -32,7 +32,7 @@ class ValueSwapper:
         key = next(
             (pipe.key for _, pipe in nlp.components if isinstance(pipe, ElasticCRF)), "slots"
         )
-        spans = filter_spans(gold.spans.get(key, ()))
+        spans = filter_spans([span for span in gold.spans.get(key, ()) if len(span)])
         intents = sorted(name for name, score in gold.cats.items() if score >= 0.5)
         context = repr((intents, doc_input(example, "slot_schema")))
         for span in spans:
@@ -59,5 +59,6 @@ class ValueSwapper:
         doc = Doc(gold.vocab, words, [word != token for word, token in zip(words, tokens)])
         doc.spans[key] = [Span(doc, *span) for span in placed]
         doc.cats = dict(gold.cats)
+        doc.user_data[IS_COPY] = True
         copy_inputs(gold, doc)
         return doc

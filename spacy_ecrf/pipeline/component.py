@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from datetime import datetime
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
 from spacy.training import Example, validate_examples, validate_get_examples
-from spacy.util import logger, minibatch
+from spacy.util import minibatch
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate, xp2torch
 
@@ -27,10 +28,10 @@ from ..values import ValueParser, parse_reference_time
 from .annotate import Prediction, annotate
 from .lessons import LessonMaker, doc_input
 from .model import Engine, holder_of
-from .words import read_words
+from .words import Words, read_words
 
 # A sourced component is not initialised, so its data is judged after this many Docs.
-_DOCS_BEFORE_JUDGING = 500
+_DOCS_BEFORE_JUDGING = 200
 # The weight of the replayed texts' mean loss, against that of the user's own.
 _REPLAY_SHARE = 0.5
 
@@ -56,7 +57,8 @@ class ElasticCRF(TrainablePipe):
         self.schema = Schema.parse(labels)
         # What the config said, to tell an override from an edit when loading.
         self._configured_schema, self._configured_settings = self.schema, dict(settings)
-        self._untaught: list[str] = []
+        # The slots that have training data, once `initialize` has checked it.
+        self._taught: set[str] | None = None
         self._parser = settings["locale"], ValueParser(settings["locale"])
         self._lesson_maker: LessonMaker | None = None
 
@@ -114,9 +116,13 @@ class ElasticCRF(TrainablePipe):
     def predict(self, docs: Iterable[Doc]) -> list[Prediction]:
         engine = holder_of(self.model).engine()
         own_schemas: dict[int, PreparedSchema] = {}
-        requests, inputs = [], []
+        requests = []
+        inputs: list[tuple[Words, Schema, datetime | None]] = []
         for doc in docs:
             attributes, words = doc._, read_words(doc)
+            if not words.tokens and attributes.slot_schema is None:
+                inputs.append((words, self.schema, None))
+                continue
             prepared = self._schema_for(attributes.slot_schema, engine, own_schemas)
             schema, names = prepared.schema, attributes.requested_slots
             requested = [] if names is None else schema.indices(names, "doc._.requested_slots")
@@ -181,11 +187,9 @@ class ElasticCRF(TrainablePipe):
         # Called with no data, nlp.initialize() passes one unannotated text.
         if maker.tally.docs == 1 and examples[0].reference.text.split() == ["x", "y", "z"]:
             return
-        maker.tally.require_usable(self.key)
-        for problem in maker.tally.problems(self.key):
-            logger.warning("%s: %s (%s are usable).", self.name, problem, maker.tally.summary())
-        self._untaught = [name for name in self.labels if name not in maker.tally.usable]
-        self._lesson_maker = None
+        maker.tally.require_usable()
+        maker.tally.warn(self.name)
+        self._taught, self._lesson_maker = set(maker.tally.usable), None
 
     def _labels_in(self, examples: Iterable[Example]) -> list[str]:
         docs = (e.reference for e in examples if doc_input(e, "slot_schema") is None)
@@ -193,7 +197,8 @@ class ElasticCRF(TrainablePipe):
 
     def lesson_maker(self) -> LessonMaker:
         if self._lesson_maker is None or self._lesson_maker.schema is not self.schema:
-            settings = self.key, self.cfg["exclusive_intents"], self._untaught
+            untaught = set(self.labels) - (self._taught or set())
+            settings = self.key, self.cfg["exclusive_intents"], untaught
             self._lesson_maker = LessonMaker(self.schema, *settings)
         return self._lesson_maker
 
@@ -211,9 +216,10 @@ class ElasticCRF(TrainablePipe):
         validate_examples(examples, "ElasticCRF.update")
         maker = self.lesson_maker()
         lessons = maker(examples)
-        tally = maker.tally
-        if tally.docs >= _DOCS_BEFORE_JUDGING or tally.other_keys or tally.misaligned > 20:
-            tally.require_usable(self.key)
+        if self._taught is None:
+            if maker.tally.docs >= _DOCS_BEFORE_JUDGING or maker.tally.has_lost_spans:
+                maker.tally.require_usable()
+            maker.tally.warn(self.name)
         if lessons:
             set_dropout_rate(self.model, drop)
             losses[self.name] += self._backpropagate(lessons, 1.0)
@@ -283,8 +289,9 @@ class ElasticCRF(TrainablePipe):
             # The config wins where it has changed since saving. Elsewhere, run-time edits stand.
             saved, edited = Schema.parse(state["configured_schema"]), Schema.parse(state["schema"])
             self.schema = edited.overridden(saved, self._configured_schema)
+            is_blank = self._configured_schema == Schema() != saved
             for key, value in self._configured_settings.items():
-                if value == state["configured_settings"].get(key):
+                if is_blank or value == state["configured_settings"].get(key):
                     self.cfg[key] = state["settings"][key]
         if "model" not in exclude:
             holder_of(self.model).from_bytes(read("model"))

@@ -1,9 +1,9 @@
-"""Turn spaCy's Examples into lessons, and count what cannot be used."""
+"""Turn spaCy's Examples into lessons."""
 
 import random
 from collections import Counter
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any
 
 from spacy.tokens import Doc
@@ -13,51 +13,14 @@ from ..matching import Matcher
 from ..nn.batch import Lesson
 from ..schema import Schema
 from ..windows import windows
+from .tally import Tally
 from .words import Words, read_words
 
 # A step encodes every description that it sees, so a big schema is shown in part.
 MAX_LABELS_PER_STEP = 96
 
-
-@dataclass
-class Tally:
-    docs: int = 0
-    docs_without_key: int = 0
-    docs_with_intents: int = 0
-    usable: Counter[str] = field(default_factory=Counter)
-    misaligned: int = 0
-    overlapping: int = 0
-    unknown_labels: Counter[str] = field(default_factory=Counter)
-    other_keys: Counter[str] = field(default_factory=Counter)
-
-    def problems(self, key: str) -> list[str]:
-        unknown = ", ".join(f"{label} ({n:,})" for label, n in self.unknown_labels.most_common(10))
-        others = ", ".join(f"'{other}' ({n:,})" for other, n in self.other_keys.items())
-        found = [
-            (self.misaligned, "spans are off token boundaries, and are skipped"),
-            (self.overlapping, "spans overlap a longer one, and are skipped"),
-            (self.unknown_labels.total(), f"spans have labels with no slot: {unknown}"),
-            (
-                self.docs_without_key,
-                f"Docs have no doc.spans['{key}'], and count as having no span",
-            ),
-            (self.other_keys.total(), f"spans of those Docs are under other keys: {others}"),
-        ]
-        return [f"{count:,} {problem}" for count, problem in found if count]
-
-    def summary(self) -> str:
-        return f"{self.usable.total():,} spans in {self.docs:,} Docs"
-
-    def require_usable(self, key: str) -> None:
-        # Data for intents alone is fine, unless it has spans that were meant to be used.
-        has_lost_spans = self.misaligned or self.unknown_labels or self.other_keys
-        if not self.usable and (has_lost_spans or not self.docs_with_intents):
-            raise ValueError(
-                f"There is nothing to train on: {self.docs:,} Docs have 0 usable spans in "
-                f"doc.spans['{key}']. "
-                + "".join(f"{problem}. " for problem in self.problems(key))
-                + "Set the component's spans_key, or run `python -m spacy_ecrf check` on the data."
-            )
+# Set in the user data of a Doc that an augmenter made, which the counts leave out.
+IS_COPY = "spacy_ecrf.copy"
 
 
 def doc_input(example: Example, name: str) -> Any:
@@ -77,13 +40,15 @@ class LessonMaker:
     def __init__(
         self, schema: Schema, key: str, exclusive_intents: bool, untaught: Collection[str] = ()
     ) -> None:
-        """`untaught` names slots with no data: their absence must teach nothing."""
+        """`untaught` names slots with no data so far: their absence must teach nothing."""
         self.schema, self.key, self.exclusive_intents = schema, key, exclusive_intents
         self.untaught = set(untaught)
         self.matcher = Matcher(schema)
-        self.tally = Tally()
+        self.tally = Tally(key)
 
     def __call__(self, examples: list[Example], in_part: bool = True) -> list[Lesson]:
+        for example in examples if self.untaught else ():
+            self.untaught -= {span.label_ for span in example.reference.spans.get(self.key, ())}
         configured = self.schema, self.matcher
         if in_part and max(len(self.schema.slots), len(self.schema.intents)) > MAX_LABELS_PER_STEP:
             part = self._part_of_schema(examples)
@@ -109,10 +74,13 @@ class LessonMaker:
             return [schema.slot_index[slot] for slot in names if slot in schema.slot_index]
 
         words = read_words(example.predicted)
-        spans, unknown = self._align(example, words, schema)
+        tally = Tally(self.key) if IS_COPY in example.reference.user_data else self.tally
+        spans, unknown = self._align(example.reference, words, schema, tally)
         intents = gold_intents(example.reference, [intent.name for intent in schema.intents])
-        self.tally.docs += 1
-        self.tally.docs_with_intents += bool(intents)
+        tally.docs += 1
+        tally.docs_with_intents += bool(intents)
+        if intents == []:
+            tally.unknown_intents.update(n for n, p in example.reference.cats.items() if p >= 0.5)
         requested, annotated = indices("requested_slots") or [], indices("annotated_slots")
         if self.untaught and whole is self.schema:
             labelled = range(len(schema.slots)) if annotated is None else annotated
@@ -135,14 +103,13 @@ class LessonMaker:
             )
 
     def _align(
-        self, example: Example, words: Words, schema: Schema
+        self, gold: Doc, words: Words, schema: Schema, tally: Tally
     ) -> tuple[list[tuple[int, int, int]], list[int]]:
         """The gold spans in words, and the words under those that do not line up."""
-        gold, tally = example.reference, self.tally
         if self.key not in gold.spans:
             tally.docs_without_key += 1
             tally.other_keys += Counter({key: len(group) for key, group in gold.spans.items()})
-            tally.other_keys += Counter({"doc.ents": len(gold.ents)})
+            tally.entities += len(gold.ents)
         # Offsets that skip whitespace agree even where the two Docs space their text differently.
         own_offsets = _offsets_without_spaces(words.text.words)
         word_at = {offset: word for word, offset in enumerate(own_offsets)}

@@ -203,3 +203,28 @@ def test_threads_share_one_pipeline(make_nlp):
     nlp = make_nlp()
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(lambda text: found(nlp(text)), TEXTS)) == results(make_nlp())
+
+
+def test_many_equal_mentions_share_a_one_value_slot(make_nlp):
+    nlp = make_nlp([{"name": "x", "values": ["oslo"], "multiple": False}])
+    doc = nlp.make_doc("fly to oslo . " * 60)
+    doc._.requested_slots = ["x"]
+    assert nlp(doc).spans["slots"].attrs["scores"] == pytest.approx([1 / 60], rel=0.05)
+
+
+def test_two_components_keep_their_own_values(make_nlp, tiny_model):
+    slot = {"name": "x", "pattern": "two"}
+    nlp = make_nlp([slot])
+    config = {"slots": [slot | {"type": "integer"}], "model": {"name": str(tiny_model)}}
+    nlp.add_pipe("ecrf", "second", config=config | {"spans_key": "typed", "threshold": 0.0})
+    doc = nlp.make_doc("two")
+    doc._.requested_slots = ["x"]
+    nlp(doc)
+    assert [doc.spans[key][0]._.slot_value for key in ("slots", "typed")] == ["two", 2]
+
+
+def test_tagging_again_leaves_no_old_intent(make_nlp):
+    nlp = make_nlp(intents=INTENTS)
+    doc = next(doc for doc in nlp.pipe(TEXTS) if doc._.intent)
+    doc._.slot_schema = TRAVEL
+    assert (nlp(doc)._.intent, doc.cats) == (None, {})

@@ -142,7 +142,7 @@ def test_skipped_spans_are_counted_before_training(make_nlp, make_data, make_exa
     examples = [*make_data(nlp), split_example(nlp), make_example(nlp, "[Oslo](town)")]
     with caplog.at_level(logging.WARNING, "spacy"):
         nlp.initialize(lambda: examples)
-    assert "1 spans are off token boundaries" in caplog.text and "town (1)" in caplog.text
+    assert "1 spans are off token boundaries" in caplog.text and "'town' (1)" in caplog.text
 
 
 def test_a_slot_with_no_data_is_not_taught_to_stay_empty(make_nlp, make_data):
@@ -217,3 +217,27 @@ def test_spacys_own_commands(make_nlp, make_data, tiny_model, tmp_path, monkeypa
     (folder,) = tmp_path.glob("en_toy-1.0/en_toy/en_toy-1.0")
     assert found(spacy.load(folder)("fly from Oslo")) == found(nlp("fly from Oslo"))
     assert "spacy_ecrf" in str(srsly.read_json("en_toy-1.0/meta.json")["requirements"])
+
+
+def test_a_component_that_was_not_initialised_reports_too(make_nlp, make_example, caplog):
+    nlp = make_nlp(intents=INTENTS)
+    examples = [make_example(nlp, "[Oslo](origin) [Leeds](town)", {"Fly": 1, "sit": 0})]
+    with caplog.at_level(logging.WARNING, "spacy"):
+        nlp.update(examples)
+        nlp.update(examples)
+    assert caplog.text.count("'town' (1)") == caplog.text.count("'Fly' (1)") == 1
+
+
+def test_a_slot_is_taught_once_it_has_data(make_nlp, make_example):
+    nlp = make_nlp()
+    first, later = (make_example(nlp, f"[Oslo]({slot})") for slot in ("origin", "seats"))
+    nlp.initialize(lambda: [first])
+    maker = nlp.get_pipe("ecrf").lesson_maker()
+    assert [maker([example])[0].annotated for example in (first, later)] == [[0], [0, 2]]
+
+
+def test_docs_for_ner_alone_do_not_stop_training(make_nlp, make_data):
+    nlp = make_nlp()
+    for_ner = Example.from_dict(nlp.make_doc("Oslo"), {"entities": [(0, 4, "GPE")]})
+    nlp.initialize(lambda: [for_ner, *make_data(nlp)])
+    assert nlp.update([for_ner])["ecrf"] > 0
