@@ -17,6 +17,7 @@ arguments = parser.parse_args()
 
 # Short texts and small schemas, since each training step pays for one episode.
 mix = Mix({"written": 1}, several_domains=0, unrelated_slots=2, joined_texts=0, with_examples=0.2)
+mix.contrasts = 0.25
 sampler, rng = Sampler(read_prepared(arguments.data / "train.json.xz"), mix), Random(0)
 episodes = (
     [lesson for lesson in sampler.episode(rng) if len(lesson.text.words) <= 24]

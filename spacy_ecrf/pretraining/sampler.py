@@ -1,9 +1,12 @@
 """Draw episodes: a freshly worded schema, and a few texts to read with it."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import combinations, pairwise
 from random import Random
+from typing import NamedTuple
 
 from ..matching import Matcher, Text
 from ..nn.batch import Lesson
@@ -40,6 +43,9 @@ class Mix:
     # Texts under another domain's schema. Their labels are unknown: only a teacher can use them.
     foreign_texts: float = 0.0
     joined_texts: float = 0.08
+    # Episodes about two slots that are easily confused, and nothing else. Roles are learned from
+    # these: in ordinary episodes they are too small a part of the loss.
+    contrasts: float = 0.0
     # Values of names and titles that are replaced by others, so that the context must decide.
     swapped_values: float = 0.0
 
@@ -61,10 +67,42 @@ class Pool:
         self.value_words = {slot: _signature(seen[:100]) for slot, seen in self.values.items()}
         self.all_value_words = set().union(*self.value_words.values())
 
+    def contrasts(self) -> Iterator["Contrast"]:
+        """Pairs of slots that take the same values, or single names that stand side by side."""
+        rows: dict[str, list[Row]] = defaultdict(list)
+        touching: Counter[frozenset[str]] = Counter()
+        for row in self.domain.rows:
+            for _, _, slot in row.spans:
+                rows[slot].append(row)
+            for (start, middle, one), (after, end, other) in pairwise(row.spans):
+                touching[frozenset((one, other))] += middle == after and end - start == 2
+        for pair in combinations(self.domain.slots, 2):
+            one, other = (set(self.values[slot]) for slot in pair)
+            own = rows[pair[0]] + rows[pair[1]]
+            if min(len(rows[slot]) for slot in pair) < 10:
+                continue
+            are_names = all(sum(map(_is_name, values)) > 0.9 * len(values) for values in (one, other))
+            if are_names and touching[frozenset(pair)] > 0.2 * len(own):
+                yield Contrast(self, pair, own, 8.0)
+            elif len(one & other) > 0.25 * min(len(one), len(other)) or any(
+                set(pair) <= set(group) for group in self.domain.role_groups
+            ):
+                # From and to are the commonest roles, and the ones that most others follow.
+                cued = sum(bool(re.search("(?i)from .* to ", row.tokens.replace("\t", ""))) for row in own)
+                weight = (1 + 12 * cued / len(own)) * (1 if self.domain.corpus == "written" else 3)
+                yield Contrast(self, pair, own, weight)
+
     def could_fill(self, other: "Pool", slot: str) -> bool:
         """Whether this domain's texts may well hold values of the other's slot."""
         words = other.value_words[slot]
         return len(words & self.all_value_words) > 0.12 * len(words)
+
+
+class Contrast(NamedTuple):
+    pool: Pool
+    slots: tuple[str, ...]
+    rows: list[Row]
+    weight: float
 
 
 def _signature(values: list[str]) -> set[str]:
@@ -88,6 +126,7 @@ class Sampler:
             size * mix.corpora[pool.domain.corpus] / totals[pool.domain.corpus]
             for pool, size in zip(self.pools, sizes)
         ]
+        self.contrasts = [pair for pool in self.pools if mix.contrasts for pair in pool.contrasts()]
         self.values_by_length = defaultdict(list)
         for pool in self.pools:
             for values in pool.values.values() if pool.domain.corpus == "written" else ():
@@ -96,6 +135,10 @@ class Sampler:
 
     def episode(self, rng: Random) -> list[Lesson]:
         mix = self.mix
+        if self.contrasts and rng.random() < mix.contrasts:
+            (pair,) = rng.choices(self.contrasts, [pair.weight for pair in self.contrasts])
+            chosen = [(pair.pool, row) for row in rng.choices(pair.rows, k=mix.texts_per_episode // 2)]
+            return self._lessons(chosen, [(pair.pool, slot) for slot in pair.slots], [], [], rng)
         own, *others = rng.choices(self.pools, self.weights, k=8)
         # Services of one corpus overlap too much to tell apart.
         others = [
@@ -109,12 +152,22 @@ class Sampler:
         intents: list[Owned] = []
         if own.domain.intents and rng.random() < mix.with_intents[own.domain.clear_intents]:
             intents = self._intents(pools, others, rows, rng)
-        slots = self._slots(pools, others, rows, rng)
+        return self._lessons(rows, self._slots(pools, others, rows, rng), intents, others, rng)
+
+    def _lessons(
+        self,
+        rows: list[tuple[Pool, Row]],
+        slots: list[Owned],
+        intents: list[Owned],
+        others: list[Pool],
+        rng: Random,
+    ) -> list[Lesson]:
+        mix = self.mix
         schema = self._schema(slots, intents, rng)
         matcher = Matcher(schema)
         slot_index = {owned: index for index, owned in enumerate(slots)}
         intent_index = {owned: index for index, owned in enumerate(intents)}
-        exclusive = own.domain.corpus != "nlupp"
+        exclusive = rows[0][0].domain.corpus != "nlupp"
         lessons = []
         for pool, row in rows:
             annotated: list[int] | None = None
@@ -204,6 +257,8 @@ class Sampler:
             elif len(tokens) > max((end for _, end, _ in row.spans), default=1):
                 tokens.pop()
         row = row._replace(tokens="\t".join(tokens))
+        if 0 < len(row.spans) < 3 and not row.requested and rng.random() < 0.1:
+            row = row._replace(requested=[slot for _, _, slot in row.spans])
         while rng.random() < self.mix.joined_texts or (row.intents is None and rng.random() < 0.05):
             more, shift = rng.choice(pool.domain.rows), row.tokens.count("\t") + 1
             if more.requested or shift + more.tokens.count("\t") >= MAX_WINDOW_WORDS:

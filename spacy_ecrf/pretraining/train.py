@@ -14,7 +14,6 @@ from tqdm import tqdm
 
 from ..files import replacing
 from ..nn.batch import collate, split_lessons, to_device
-from ..nn.calibration import fit_temperature
 from ..nn.head import HeadShape
 from ..nn.network import imitation_loss, negative_log_likelihood
 from ..nn.pieces import Splitter
@@ -47,6 +46,8 @@ class Recipe:
     teacher: str | None = None
     teacher_share: float = 0.6
     teacher_temperature: float = 2.0
+    # A model folder to carry on from, made with the same base and sizes.
+    start_from: str | None = None
     # Use only this many written domains, to measure what more of them are worth.
     written_domains: int | None = None
     workers: int = 1
@@ -84,6 +85,8 @@ class Trainer:
         self.batches = Batches(Sampler(domains, Mix(**recipe.mix)), recipe, splitters)
         if recipe.hidden_units:
             prune(self.network, to_device(self.batches[-1][1], device), recipe.hidden_units)
+        if recipe.start_from:
+            self.network = load_model(recipe.start_from).to(device)
         self.network.set_dropout(recipe.dropout)
         self.weights = trained_state(self.network)
         self.average = {name: weight.clone() for name, weight in self.weights.items()}
@@ -137,8 +140,6 @@ class Trainer:
         current = {name: weight.clone() for name, weight in self.weights.items()}
         self.network.load_state_dict(self.average, strict=False)
         line = json.dumps({"step": self.step, "loss": round(loss, 3), **validation(self.network)})
-        if self.step == self.recipe.steps:
-            fit_temperature(self.network, validation.real_lessons)
         save_model(self.network, self.output / "model", self.recipe.base)
         self.network.load_state_dict(current, strict=False)
         state = {"step": self.step, "weights": current, "average": self.average}

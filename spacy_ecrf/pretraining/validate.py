@@ -31,12 +31,6 @@ class Validation:
             for group in domain.role_groups:
                 for slot in plain[0].schema.indices(group, domain.name):
                     self.twins[id(plain[0].schema), slot] = group
-        # People's own words, which are less predictable than the written patterns.
-        self.real_lessons = [
-            lesson
-            for name in ("topv2", "multidogo", "hwu64")
-            for lesson in groups.get(name, [])[::2]
-        ]
         self.batches = [
             (name, part, split_lessons(part, splitter), collate(part))
             for name, lessons in groups.items()

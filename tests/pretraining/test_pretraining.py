@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 
@@ -19,7 +20,7 @@ SOURCES = Sources(ASSETS / "written/lists.txt")
 @pytest.fixture(scope="module")
 def domains():
     written = Preparer(Path("unused"), ASSETS).written()
-    return [next(written) for _ in range(6)]
+    return [replace(next(written), clear_intents=True) for _ in range(6)]
 
 
 def test_the_written_corpus_is_valid_and_broad():
@@ -41,7 +42,7 @@ def test_faults_in_a_domain_are_listed(tmp_path):
 
 
 def test_episodes_keep_each_span_under_its_own_description(domains):
-    sampler, rng = Sampler(domains, Mix()), Random(0)
+    sampler, rng = Sampler(domains, Mix(contrasts=0.3)), Random(0)
     values = {}
     for pool in sampler.pools:
         for slot, descriptions in pool.domain.slots.items():
