@@ -4,7 +4,7 @@ description: Reproduce the shipped weights and every figure in docs/results.md.
 vars:
   # A folder that holds the corpora, to use instead of the upstream repositories.
   mirror: ""
-  # The model to measure: a shipped name, or a folder such as training/default/model.
+  # The model to measure: a shipped name, or a folder such as training/shipped/default.
   model: default
   sources:
     sgd:
@@ -107,16 +107,21 @@ commands:
     help: Expand the written corpus, tokenize all corpora, and set validation domains aside.
     script:
       - python -m spacy_ecrf.pretraining.prepare assets/corpora assets corpus/pretrain
-      - python -m spacy_ecrf.pretraining.rehearsal corpus/pretrain corpus/pretrain/rehearsal.json.xz
     deps: [assets/written, assets/descriptions.yml]
     outputs: [corpus/pretrain/train.json.xz, corpus/pretrain/dev.json.xz]
 
   - name: pretrain-default
-    help: Train the `default` model. An interrupted run resumes.
+    help: Train the `default` model into training/shipped/default. An interrupted run resumes.
     script:
       - python -m spacy_ecrf.pretraining.train configs/pretrain/default.toml corpus/pretrain training/default
-    deps: [configs/pretrain/default.toml, corpus/pretrain/train.json.xz]
-    outputs: [training/default/model]
+      - python -m spacy_ecrf.pretraining.train configs/pretrain/default-mixed.toml corpus/pretrain training/mixed
+      - python -m spacy_ecrf.pretraining.train configs/pretrain/default-roles.toml corpus/pretrain training/roles
+      - >-
+        python -m spacy_ecrf.pretraining.finish corpus/pretrain training/shipped/default
+        training/mixed/model training/roles/model
+      - python -m spacy_ecrf.pretraining.rehearsal corpus/pretrain training/shipped/rehearsal.json.xz
+    deps: [configs/pretrain, corpus/pretrain/train.json.xz]
+    outputs: [training/shipped]
 
   - name: zero-shot
     help: Measure accuracy with no training.

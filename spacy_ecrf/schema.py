@@ -2,6 +2,7 @@
 
 import difflib
 import json
+import math
 import re
 import unicodedata
 from collections import Counter
@@ -130,6 +131,16 @@ class Schema:
                 masks[row] = False
                 masks[row, list(allowed)] = True
         return masks, np.array([0, *map(rows.__getitem__, self.intent_slots)])
+
+    @cached_property
+    def slot_spread(self) -> float:
+        """The log of how many times more slots "no intent" allows than a typical intent does.
+
+        Each span pays this with no intent, which would otherwise win just by having more readings.
+        """
+        sizes = [len(self.slots) if own is None else len(own) for own in self.intent_slots]
+        sizes = [size for size in sizes if size]
+        return math.log(len(self.slots) * len(sizes) / sum(sizes)) if sizes else 0.0
 
     def indices(self, names: Any, owner: str) -> list[int]:
         """The slots' positions. `owner` says, in an error, who named them."""

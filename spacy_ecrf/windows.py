@@ -8,9 +8,11 @@ from .matching import Text
 MAX_WINDOW_WORDS = 60
 # A text of up to this many words is one utterance, and is read whole.
 WHOLE_TEXT_WORDS = 40
-# Where there is no sentence end, windows label this many words, and see the margin on each side.
-CORE_WORDS = 24
-MARGIN_WORDS = 6
+WHOLE_SENTENCE_WORDS = 28
+# In a longer sentence, windows label this many words, and see the margin on each side. Wider ones
+# read run-on text, such as a transcript, less well.
+CORE_WORDS = 12
+MARGIN_WORDS = 4
 _SENTENCE_ENDS = frozenset([".", "!", "?", "...", "…", "。", "！", "？", "؟", "।"])
 
 
@@ -31,7 +33,7 @@ def windows(text: Text, sentence_starts: Collection[int] = ()) -> Iterator[Windo
         yield Window(0, len(text.words), 0, len(text.words))
         return
     for start, end in _sentences(text, sentence_starts):
-        n_parts = 1 if end - start <= WHOLE_TEXT_WORDS else -((start - end) // CORE_WORDS)
+        n_parts = 1 if end - start <= WHOLE_SENTENCE_WORDS else -((start - end) // CORE_WORDS)
         cuts = [start + (end - start) * part // n_parts for part in range(n_parts + 1)]
         for first, last in zip(cuts, cuts[1:]):
             yield Window(

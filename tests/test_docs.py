@@ -21,7 +21,7 @@ def test_examples(page, tmp_path, monkeypatch, capsys):
         own = capsys.readouterr().out
         printed += own.splitlines() if output else []
         expected += output.splitlines()
-    assert printed == expected
+    assert "\n".join(printed) == "\n".join(expected)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

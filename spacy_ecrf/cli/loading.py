@@ -12,9 +12,7 @@ if TYPE_CHECKING:
 
 SchemaOption = Annotated[Path | None, typer.Option(help="A JSON or YAML schema file.")]
 PipelineOption = Annotated[str | None, typer.Option(help="A saved or installed pipeline.")]
-ModelOption = Annotated[
-    str | None, typer.Option(help="default, accurate, multilingual or a model folder.")
-]
+ModelOption = Annotated[str | None, typer.Option(help="default, or a model folder.")]
 LangOption = Annotated[str | None, typer.Option(help="The texts' language code; en unless set.")]
 
 

@@ -44,7 +44,7 @@ class Variants:
                 self._pool(one_by_one(scores, weights), masks[set_of[1:]])
         self.stray_costs = np.zeros(self.allowed.shape)
         if schema.intents and exclusive:
-            self.stray_costs[:, 0] = weights.stray_cost / temperature
+            self.stray_costs[:, 0] = (weights.stray_cost + schema.slot_spread) / temperature
         for index, request in enumerate(requests):
             if request.requested:
                 self.allowed[index][:, request.requested] = True

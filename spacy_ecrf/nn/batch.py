@@ -74,6 +74,7 @@ class Batch(NamedTuple):
     variant_slots: Tensor  # [rows, variants, slots]
     variant_of: Tensor  # [rows, 1 + intents]
     strays: Tensor  # [rows, slots]: whose spans cost extra with no intent
+    slot_spreads: Tensor  # [rows, 1, 1]
     joint_intent: Tensor  # [rows]: as in Lesson, with -1 for None
     intent_targets: Tensor  # [rows, intents]: 1, 0, or -1 if unknown
 
@@ -185,7 +186,8 @@ def collate(lessons: Sequence[Lesson]) -> Batch:
         slots, intents = slots[:1], intents[:1]
     arrays = (slots, intents, intent_mask, allowed, gold, np.array(list(cues), int).reshape(-1, 5))
     strengths = np.array(list(cues.values()), np.float32)
-    joint = (variant_slots, variant_of, strays, joint_intent, intent_targets)
+    spreads = np.array([[[lesson.schema.slot_spread]] for lesson in lessons], np.float32)
+    joint = (variant_slots, variant_of, strays, spreads, joint_intent, intent_targets)
     return Batch(*map(torch.from_numpy, (*arrays, strengths, *joint)))
 
 

@@ -76,7 +76,8 @@ class Network(nn.Module):
         nodes = torch.where(batch.allowed, chain.with_outside(nodes), chain.FORBIDDEN)
 
         is_first = torch.arange(batch.variant_slots.shape[1], device=self.device) == 0
-        stray_costs = (batch.strays[:, None] & is_first[:, None]) * weights.stray_cost
+        is_stray = batch.strays[:, None] & is_first[:, None]
+        stray_costs = is_stray * (weights.stray_cost + batch.slot_spreads)
         nodes = nodes.transpose(0, 1)[:, :, None] + chain.restrict(batch.variant_slots, stray_costs)
         edges = edge_scores(bank.leaving, bank.entering, weights)
         if not use_edges:

@@ -88,7 +88,7 @@ def load_model(name: str, base: str | None = None) -> Network:
             f"Replace it with a fresh copy of {manifest['base']}."
         )
     state = _read_tensors((folder / WEIGHTS).read_bytes(), folder / WEIGHTS)
-    if not manifest.get("framed", True):
+    if not manifest["framed"]:
         network.splitter = network.splitter.without_frame()
     if _KEPT_UNITS in state:
         assert isinstance(network.encoder, Transformer)

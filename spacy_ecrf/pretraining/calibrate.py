@@ -15,10 +15,12 @@ from ..nn.network import Network, Scores
 from .dataset import PreparedDomain
 from .sampler import Mix, Sampler, plain_lessons
 
-_GAINS = torch.arange(1.0, 3.01, 0.25)
-_OFFSETS = torch.arange(-20.0, 0.0, 0.5)
-_STRAY_COSTS = (0.5, 1.0, 1.5, 2.0, 3.0, 4.0)
+_GAINS = torch.arange(0.6, 2.0, 0.1)
+_OFFSETS = torch.arange(-14.0, -1.0, 0.25)
+_STRAY_COSTS = (0.0, 0.5, 1.0, 1.5, 2.0)
 _EPISODES_PER_BATCH = 6
+# Episodes hold few texts with no intent, and a bot meets many.
+_NO_INTENT_WEIGHT = 3.0
 
 
 @torch.no_grad()
@@ -62,11 +64,14 @@ def _losses(network: Network, scores: Scores, batch: Batch) -> torch.Tensor:
     priors[..., 0] = 0
     strays = torch.zeros_like(batch.variant_slots)
     strays[:, 0] = batch.strays
+    importance = torch.where(batch.joint_intent == 0, _NO_INTENT_WEIGHT, 1.0).cpu()
     losses = []
     for cost in _STRAY_COSTS:
         change = chain.restrict(torch.ones_like(strays), strays * (cost - weights.stray_cost))
-        sums = chain.log_partition((scores.nodes + change) / temperature, scores.edges / temperature)
+        sums = chain.log_partition(
+            (scores.nodes + change) / temperature, scores.edges / temperature
+        )
         totals = priors / temperature + sums.gather(1, batch.variant_of).cpu()
         gold = totals.log_softmax(-1)[:, :, range(len(sums)), batch.joint_intent.cpu()]
-        losses.append(-gold.sum(-1))
+        losses.append(-(gold * importance).sum(-1))
     return torch.stack(losses)

@@ -81,14 +81,18 @@ class Pool:
             own = rows[pair[0]] + rows[pair[1]]
             if min(len(rows[slot]) for slot in pair) < 10:
                 continue
-            are_names = all(sum(map(_is_name, values)) > 0.9 * len(values) for values in (one, other))
+            are_names = all(
+                sum(map(_is_name, values)) > 0.9 * len(values) for values in (one, other)
+            )
             if are_names and touching[frozenset(pair)] > 0.2 * len(own):
                 yield Contrast(self, pair, own, 8.0)
             elif len(one & other) > 0.25 * min(len(one), len(other)) or any(
                 set(pair) <= set(group) for group in self.domain.role_groups
             ):
                 # From and to are the commonest roles, and the ones that most others follow.
-                cued = sum(bool(re.search("(?i)from .* to ", row.tokens.replace("\t", ""))) for row in own)
+                cued = sum(
+                    bool(re.search("(?i)from .* to ", row.tokens.replace("\t", ""))) for row in own
+                )
                 weight = (1 + 12 * cued / len(own)) * (1 if self.domain.corpus == "written" else 3)
                 yield Contrast(self, pair, own, weight)
 
@@ -137,7 +141,9 @@ class Sampler:
         mix = self.mix
         if self.contrasts and rng.random() < mix.contrasts:
             (pair,) = rng.choices(self.contrasts, [pair.weight for pair in self.contrasts])
-            chosen = [(pair.pool, row) for row in rng.choices(pair.rows, k=mix.texts_per_episode // 2)]
+            chosen = [
+                (pair.pool, row) for row in rng.choices(pair.rows, k=mix.texts_per_episode // 2)
+            ]
             return self._lessons(chosen, [(pair.pool, slot) for slot in pair.slots], [], [], rng)
         own, *others = rng.choices(self.pools, self.weights, k=8)
         # Services of one corpus overlap too much to tell apart.

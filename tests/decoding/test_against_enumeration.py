@@ -78,7 +78,7 @@ def enumerate_readings(network, lesson, counting=True):
     text, schema = lesson.text, lesson.schema
     probe = Lesson(text, schema, intents=[], requested=lesson.requested, matches=lesson.matches)
     scores = network(split_lessons([probe], network.splitter), collate([probe]))
-    stray_cost = network.head.text_weights().stray_cost.item() * bool(schema.intents)
+    stray_cost = network.head.text_weights().stray_cost.item() + schema.slot_spread
     nodes, edges = scores.nodes[:, 0, 0].numpy(), scores.edges[0].numpy()
     readings = {}
     for spans in segmentations(0, len(text.words)):

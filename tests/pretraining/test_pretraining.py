@@ -5,7 +5,8 @@ from random import Random
 import pytest
 import torch
 
-from spacy_ecrf.nn.storage import load_model, trained_state
+from spacy_ecrf.nn.storage import load_model, save_model, trained_state
+from spacy_ecrf.pretraining.finish import finish
 from spacy_ecrf.pretraining.prepare import Preparer
 from spacy_ecrf.pretraining.sampler import Mix, Sampler
 from spacy_ecrf.pretraining.train import Recipe, Trainer
@@ -78,3 +79,13 @@ def test_a_resumed_run_ends_where_an_unbroken_one_does(tiny_base, tiny_model, do
     one, other = (load_model(str(tmp_path / name / "model")) for name in ("unbroken", "resumed"))
     torch.testing.assert_close(trained_state(one), trained_state(other))
     assert one.encoder.stack.layers[0].qkv.up.abs().sum() > 0
+
+
+def test_finishing_averages_runs_and_calibrates(tiny_model, tiny_base, domains, tmp_path):
+    other = load_model(str(tiny_model))
+    other.head.kinds.data += 1
+    save_model(other, tmp_path / "other", str(tiny_base))
+    finish([tiny_model, tmp_path / "other"], domains, tmp_path / "out", n_batches=1)
+    head = load_model(str(tmp_path / "out")).head
+    torch.testing.assert_close(head.kinds, other.head.kinds - 0.5, atol=2e-3, rtol=0)
+    assert not torch.equal(head.intent_terms, other.head.intent_terms)
