@@ -74,8 +74,8 @@ class Pool:
         for row in self.domain.rows:
             for _, _, slot in row.spans:
                 rows[slot].append(row)
-            for (start, middle, one), (after, end, other) in pairwise(row.spans):
-                touching[frozenset((one, other))] += middle == after and end - start == 2
+            for (start, middle, left), (after, end, right) in pairwise(row.spans):
+                touching[frozenset((left, right))] += middle == after and end - start == 2
         for pair in combinations(self.domain.slots, 2):
             one, other = (set(self.values[slot]) for slot in pair)
             own = rows[pair[0]] + rows[pair[1]]
