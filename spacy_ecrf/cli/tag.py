@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from spacy.language import Language
     from spacy.tokens import Doc
 
-EXAMPLE_TEXT = "two seats from Leeds to Porto on Friday"
+EXAMPLE_TEXT = "book two seats from Leeds to Porto on Friday"
 EXAMPLE_SLOTS = [
     {"name": "seats", "description": "number of seats", "type": "integer"},
     {"name": "origin", "description": "city of departure"},

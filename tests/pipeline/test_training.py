@@ -1,5 +1,6 @@
 import itertools
 import logging
+import random
 from pathlib import Path
 
 import pytest
@@ -58,7 +59,8 @@ def run_training(make_data, tmp_path):
 
 @pytest.mark.parametrize("config", ["finetune.cfg", "bilstm.cfg"])
 def test_spacy_train_fits_the_data_and_repeats(run_training, tiny_model, config):
-    overrides = {"components.ecrf.model.name": str(tiny_model)} if config == "finetune.cfg" else {}
+    model = {"components.ecrf.model.name": str(tiny_model), "components.ecrf.model.rehearse": False}
+    overrides = model if config == "finetune.cfg" else {}
     nlp = run_training(config, **overrides)
     doc = nlp("fly from Oslo to Leeds")
     assert [span[:3] for span in found(doc)] == [(9, 13, "origin"), (17, 22, "destination")]
@@ -241,3 +243,14 @@ def test_docs_for_ner_alone_do_not_stop_training(make_nlp, make_data):
     for_ner = Example.from_dict(nlp.make_doc("Oslo"), {"entities": [(0, 4, "GPE")]})
     nlp.initialize(lambda: [for_ner, *make_data(nlp)])
     assert nlp.update([for_ner])["ecrf"] > 0
+
+
+def test_rehearsal_teaches_intents_that_the_data_lacks(make_nlp, make_example, tiny_model):
+    gradients = []
+    for rehearse in (False, True):
+        random.seed(0)
+        nlp = make_nlp(model={"name": str(tiny_model), "rehearse": rehearse})
+        for _ in range(10):
+            nlp.get_pipe("ecrf").update([make_example(nlp, "from [Oslo](origin)")])
+        gradients.append(holder_of(nlp.get_pipe("ecrf").model).network.head.intent_terms.grad)
+    assert not gradients[0].any() and gradients[1].all()
