@@ -74,7 +74,11 @@ class Trainer:
         torch.manual_seed(recipe.seed)
         self.recipe, self.output = recipe, output
         device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-        self.network = new_network(recipe.base, recipe.rank, HeadShape(**recipe.head)).to(device)
+        if recipe.start_from:
+            self.network = load_model(recipe.start_from).to(device)
+        else:
+            head = HeadShape(**recipe.head)
+            self.network = new_network(recipe.base, recipe.rank, head).to(device)
         self.teacher = load_model(recipe.teacher).to(device) if recipe.teacher else None
         if not recipe.framed:
             self.network.splitter = self.network.splitter.without_frame()
@@ -83,10 +87,8 @@ class Trainer:
         domains = [d for d in train if d.corpus != "written"] + written[: recipe.written_domains]
         splitters = [network.splitter for network in (self.network, self.teacher) if network]
         self.batches = Batches(Sampler(domains, Mix(**recipe.mix)), recipe, splitters)
-        if recipe.hidden_units:
+        if recipe.hidden_units and not recipe.start_from:
             prune(self.network, to_device(self.batches[-1][1], device), recipe.hidden_units)
-        if recipe.start_from:
-            self.network = load_model(recipe.start_from).to(device)
         self.network.set_dropout(recipe.dropout)
         self.weights = trained_state(self.network)
         self.average = {name: weight.clone() for name, weight in self.weights.items()}

@@ -89,3 +89,14 @@ def test_finishing_averages_runs_and_calibrates(tiny_model, tiny_base, domains, 
     head = load_model(str(tmp_path / "out")).head
     torch.testing.assert_close(head.kinds, other.head.kinds - 0.5, atol=2e-3, rtol=0)
     assert not torch.equal(head.intent_terms, other.head.intent_terms)
+
+
+def test_a_later_stage_splits_words_as_its_starting_model_does(
+    tiny_model, tiny_base, domains, tmp_path
+):
+    start = load_model(str(tiny_model))
+    start.splitter = start.splitter.without_frame()
+    save_model(start, tmp_path / "start", str(tiny_base))
+    recipe = Recipe(str(tiny_base), 4, 1, start_from=str(tmp_path / "start"), episodes_per_step=1)
+    _, pieces = Trainer(recipe, domains, tmp_path / "out").batches[0]
+    assert load_model(str(tiny_model)).splitter.prefix[0] not in pieces.ids
