@@ -15,12 +15,12 @@ DEFAULT_KEY = "slots"
 _READINGS: Any = ("._.", "slot_readings", None, None)
 
 
-def span_key(span: Span) -> str:
-    return f"{span.start_char}:{span.end_char}:{span.label_}"
+def span_key(start_char: int, end_char: int, label: str) -> str:
+    return f"{start_char}:{end_char}:{label}"
 
 
 def _detail(field: int, span: Span) -> Any:
-    key, groups = span_key(span), span.doc.spans
+    key, groups = span_key(span.start_char, span.end_char, span.label_), span.doc.spans
     own = span.id_ or DEFAULT_KEY
     for group in [groups[own]] if own in groups else groups.values():
         if details := group.attrs.get(DETAILS, {}).get(key):

@@ -48,10 +48,10 @@ class Matcher:
         self._open_patterns = [index for index in self._patterns if not schema.slots[index].values]
         self._owners: dict[str, tuple[tuple[int, int], ...]] = {}
         for index, slot in enumerate(schema.slots):
-            forms = list(slot.canonical)
-            if slot.values and slot.examples:
-                # Examples bind nothing, so they must not widen a closed list.
-                forms = list(replace(slot, examples=()).canonical)
+            # Examples bind nothing, so they must not widen a closed list.
+            forms = (
+                replace(slot, examples=()) if slot.values and slot.examples else slot
+            ).canonical
             owner = ((index, LISTED if slot.values else HINTED),)
             for form in forms:
                 self._owners[form] = self._owners.get(form, ()) + owner

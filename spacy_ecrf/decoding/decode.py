@@ -46,7 +46,7 @@ class Decoder:
         totals = variants.priors + self.sums
         log_posteriors = totals - log_sum(totals)
         self.posteriors = np.exp(log_posteriors)
-        self.choices = np.exp(variants.choice_log_probabilities(log_posteriors, slice(None)))
+        self.choices = np.exp(variants.choice_log_probabilities(log_posteriors))
 
     def decode(self, n_best: int) -> list[Result]:
         results, unsettled = self._decode_chains()

@@ -70,7 +70,7 @@ class Variants:
         present = self.separate > 0.5
         self.allowed = ((present @ masks) | ~present.any(1, keepdims=True))[:, None]
 
-    def choice_log_probabilities(self, log_posteriors: np.ndarray, texts: slice) -> np.ndarray:
+    def choice_log_probabilities(self, log_posteriors: np.ndarray) -> np.ndarray:
         """From [texts, variants] to [texts, choices]."""
         rows = np.arange(len(log_posteriors))[:, None]
-        return log_posteriors[rows, self.variant_of[texts]] + self.log_shares[texts]
+        return log_posteriors[rows, self.variant_of] + self.log_shares

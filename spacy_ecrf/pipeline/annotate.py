@@ -7,7 +7,7 @@ import numpy as np
 from spacy.tokens import Doc, Span, SpanGroup
 
 from ..decoding.prepared import Result
-from ..extensions import DEFAULT_KEY, DETAILS
+from ..extensions import DEFAULT_KEY, DETAILS, span_key
 from ..schema import Schema, Slot, normalize
 from ..values import ValueParser
 from .words import Words
@@ -40,7 +40,7 @@ def annotate(
             spans.append(Span(doc, first, last + 1, slot.name, span_id=span_id))
             scores.append(score)
             value = _value(words.text.slice(start, end), slot, parser, reference_time)
-            details["{}:{}:{}".format(*words.characters(start, end), slot.name)] = [score, value]
+            details[span_key(*words.characters(start, end), slot.name)] = [score, value]
     attrs = {"scores": np.array(scores, np.float32), DETAILS: details, "intents": intents}
     doc.spans[key] = SpanGroup(doc, name=key, attrs=attrs, spans=spans)
 

@@ -257,20 +257,24 @@ class ElasticCRF(TrainablePipe):
             holder.weights_changed()
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        parts = {"cfg": self._state_json, "model": holder_of(self.model).to_bytes}
-        return srsly.msgpack_dumps({key: get() for key, get in parts.items() if key not in exclude})
+        return srsly.msgpack_dumps(dict(self._parts(exclude)))
 
     def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> "ElasticCRF":
         return self._load(srsly.msgpack_loads(data).__getitem__, exclude)
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        for key, get in (("cfg", self._state_json), ("model", holder_of(self.model).to_bytes)):
-            if key not in exclude:
-                with replacing(Path(path, key)) as temporary:
-                    temporary.write_bytes(get())
+        for key, data in self._parts(exclude):
+            with replacing(Path(path, key)) as temporary:
+                temporary.write_bytes(data)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "ElasticCRF":
         return self._load(lambda key: Path(path, key).read_bytes(), exclude)
+
+    def _parts(self, exclude: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+        if "cfg" not in exclude:
+            yield "cfg", self._state_json()
+        if "model" not in exclude:
+            yield "model", holder_of(self.model).to_bytes()
 
     def _state_json(self) -> bytes:
         state = {
