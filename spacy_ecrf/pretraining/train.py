@@ -19,7 +19,7 @@ from ..nn.network import imitation_loss, negative_log_likelihood
 from ..nn.pieces import Splitter
 from ..nn.storage import load_model, new_network, save_model, trained_state
 from .dataset import PreparedDomain, read_prepared
-from .pruning import prune
+from .fresh_encoder import freeze_below, prune, scale_adapters, standardize
 from .sampler import Mix, Sampler
 from .validate import Validation
 
@@ -32,6 +32,7 @@ class Recipe:
     framed: bool = True
     # Prune each layer's feed-forward part to this many hidden units.
     hidden_units: int | None = None
+    frozen_layers: int = 0
     episodes_per_step: int = 40
     learning_rate: float = 1e-3
     weight_decay: float = 0.05
@@ -87,8 +88,14 @@ class Trainer:
         domains = [d for d in train if d.corpus != "written"] + written[: recipe.written_domains]
         splitters = [network.splitter for network in (self.network, self.teacher) if network]
         self.batches = Batches(Sampler(domains, Mix(**recipe.mix)), recipe, splitters)
-        if recipe.hidden_units and not recipe.start_from:
-            prune(self.network, to_device(self.batches[-1][1], device), recipe.hidden_units)
+        if not recipe.start_from:
+            sample = to_device(self.batches[-1][1], device)
+            if recipe.hidden_units:
+                prune(self.network, sample, recipe.hidden_units)
+            standardize(self.network, sample)
+            scale_adapters(self.network)
+        if recipe.frozen_layers:
+            freeze_below(self.network, recipe.frozen_layers)
         self.network.set_dropout(recipe.dropout)
         self.weights = trained_state(self.network)
         self.average = {name: weight.clone() for name, weight in self.weights.items()}
