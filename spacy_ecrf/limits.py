@@ -8,3 +8,5 @@ MAX_LIST_ENTRIES = 2_000_000
 MAX_N_BEST = 1_000
 # A pattern is tried on spans of up to this many tokens.
 MAX_PATTERN_TOKENS = 32
+MIN_DISTILL_LINES = 100
+MAX_DISTILL_CHARS = 20_000_000

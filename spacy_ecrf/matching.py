@@ -56,6 +56,7 @@ class Matcher:
             for form in forms:
                 self._owners[form] = self._owners.get(form, ()) + owner
         self._sorted_forms = sorted(self._owners)
+        self.can_match = bool(self._owners or self._patterns)
 
     def __call__(self, text: Text) -> list[Match]:
         matches = self._find_forms(text) if self._owners else []

@@ -90,6 +90,13 @@ def bilstm_crf(embedding_width: int = 50, width: int = 100, steps_without_edges:
     return build_model(BiLSTMSource(embedding_width, width), False, steps_without_edges)
 
 
+@registry.architectures("spacy_ecrf.DistilledCRF.v1")
+def distilled_crf() -> Model:
+    from .pipeline.model import Source, build_model
+
+    return build_model(Source(), False)
+
+
 @registry.scorers("spacy_ecrf.scorer.v1")
 def make_scorer() -> Callable:
     from .pipeline.scorer import score_examples

@@ -37,7 +37,7 @@ LAYERS = [
     "decoding corpus",
     "pretraining pipeline",
     "registry",
-    "reports",
+    "reports distillation",
     "cli benchmarks",
     "__main__ templates",
 ]

@@ -8,7 +8,7 @@ from unittest.mock import patch
 import spacy
 
 from ..decoding import lattice, search
-from ..decoding.rows import Pruning
+from ..decoding.pruning import Pruning
 from ..pipeline.model import holder_of
 from ..pipeline.scorer import labelled_spans
 from .corpora import Corpora, sample

@@ -1,29 +1,30 @@
-"""Speed and memory, each beside its peer, on one thread. Needs en_core_web_sm."""
+"""Speed and memory, each beside its peer, on one thread. Needs en_core_web_sm and transformers."""
 
-import json
-import os
 import platform
-import subprocess
-import sys
 import time
-from collections.abc import Callable
-from functools import cached_property
+from functools import partial
 from itertools import cycle, islice
+from pathlib import Path
 from random import Random
 from typing import Any
 
-import numpy as np
-import spacy
 import torch
-from spacy.language import Language
 
+from ..nn.transformer import AdaptedLinear
+from ..pipeline.model import holder_of
 from ..pretraining.written.domains import read_domains
 from ..pretraining.written.sources import Sources
-from .bare_encoder import BareEncoder
-from .corpora import Corpora, Records, sample
+from ..schema import name_to_words
+from . import scaling
+from .corpora import Corpora, Records
+from .distilled import Distilled
+from .peers import BareEncoder, GlinerShape, int8_operations_a_second
 from .report import Figures, argument_parser, run_parts
+from .timing import best_times, in_new_process, restart_on_one_thread
+from .workload import Workload
 
-_REPEATS = 3
+# GLiNER is slow enough to be timed on few texts.
+_GLINER_TEXTS = 64
 _TYPES = {"timeRange": "date", "party_size_number": "integer", "rating_value": "integer"}
 _LISTED = ("music_item", "object_type", "rating_unit", "service", "restaurant_type")
 _MEASURE_TAGGING = """
@@ -47,67 +48,40 @@ print(time.perf_counter() - start)
 """
 
 
-def best_times(*jobs: Callable[[], Any]) -> list[float]:
-    """Jobs take turns after a warm-up, so that a busy spell slows them all."""
-    times = np.empty((1 + _REPEATS, len(jobs)))
-    for repeat, index in np.ndindex(times.shape):
-        start = time.process_time()
-        jobs[index]()
-        times[repeat, index] = time.process_time() - start
-    return times[1:].min(0).tolist()
-
-
-def in_new_process(code: str, job: Any = None) -> list[float]:
-    command = [sys.executable, "-c", code]
-    done = subprocess.run(
-        command, input=json.dumps(job), text=True, capture_output=True, check=True
-    )
-    return [float(number) for number in done.stdout.split()]
-
-
-class Speed:
-    def __init__(self, corpora: Corpora, model: str, n_texts: int) -> None:
-        self.corpora, self.model = corpora, model
-        self.texts = [u.text for u in sample(corpora.utterances("snips", "dev"), n_texts)]
-        self.ten_slots = corpora.snips_slots()["BookRestaurant"][:10]
-
-    def pipeline(self, **config: Any) -> Language:
-        nlp = spacy.blank("en")
-        nlp.add_pipe("ecrf", config={"model": {"name": self.model}, **config})
-        return nlp
-
-    @cached_property
-    def plain(self) -> Language:
-        return self.pipeline(slots=self.ten_slots)
-
-    def piped(self, nlp: Language, texts: list[str] | None = None) -> Callable[[], Any]:
-        return lambda: list(nlp.pipe(texts or self.texts))
-
-    def relative(self, ours: Language, other: Language) -> float:
-        own_time, other_time = best_times(self.piped(ours), self.piped(other))
-        return other_time / own_time
+class Speed(Workload):
+    @property
+    def network(self) -> Any:
+        component: Any = self.plain.get_pipe("ecrf")
+        return holder_of(component.model).require_network()
 
     def peers(self) -> Figures:
-        ner = spacy.load("en_core_web_sm", enable=["ner"])
-        bare = BareEncoder()
-        turns = [u.text for u in sample(self.corpora.utterances("sgd", "dev"), len(self.texts))]
-        paragraphs = [" ".join(turns[start : start + 30]) for start in range(0, len(turns), 30)]
-        jobs = {
-            "ecrf, nlp.pipe": self.piped(self.plain),
-            "bare int8 encoder": lambda: bare(self.texts),
-            "ner, nlp.pipe": self.piped(ner),
-            "ecrf, one call at a time": lambda: list(map(self.plain, self.texts)),
-            "ner, one call at a time": lambda: list(map(ner, self.texts)),
-        }
-        piped, encoder, ner_piped, called, ner_called = times = best_times(*jobs.values())
-        for name, seconds in zip(jobs, times):
-            yield f"Texts a second: {name}", len(self.texts) / seconds
-        yield "nlp.pipe, against the bare encoder", encoder / piped
-        yield "nlp.pipe, against ner", ner_piped / piped
-        yield "One call at a time, against ner", ner_called / called
-        for name, texts in (("SGD turns", turns), ("paragraphs", paragraphs)):
-            ours, theirs = best_times(self.piped(self.plain, texts), self.piped(ner, texts))
-            yield f"nlp.pipe on {name}, against ner", theirs / ours
+        yield from self.against_ner(self.model, self.plain)
+        ours, bare = best_times(self.piped(self.plain), partial(BareEncoder(), self.texts))
+        yield "nlp.pipe, against the bare int8 MiniLM encoder", bare / ours
+        yield from self._limit(len(self.texts) / ours)
+
+    def _limit(self, rate: float) -> Figures:
+        splitter, encoder = self.network.splitter, self.network.encoder
+        words = ([token.text for token in doc] for doc in self.plain.tokenizer.pipe(self.texts))
+        n_pieces = sum(len(splitter.frame(splitter.split(own))) for own in words) / len(self.texts)
+        n_weights = sum(m.weight.numel() for m in encoder.modules() if isinstance(m, AdaptedLinear))
+        operations = int8_operations_a_second()
+        limit = operations / (2 * n_weights * n_pieces)
+        yield (
+            "The processor's int8 matrix rate, in billions of operations a second",
+            operations / 1e9,
+        )
+        yield "  the limit that it sets, in texts a second", limit
+        yield "  nlp.pipe, against that limit", rate / limit
+
+    def gliner(self) -> Figures:
+        labels = [name_to_words(slot["name"]) for slot in self.ten_slots]
+        peer, texts = GlinerShape(labels, self.network.splitter), self.texts[:_GLINER_TEXTS]
+        for name in dict.fromkeys([self.model, "accurate"]):
+            nlp = self.pipeline(slots=self.ten_slots, model={"name": name})
+            ours, theirs = best_times(self.piped(nlp, texts), partial(peer, texts))
+            yield f"{name}, on {len(texts)} texts: texts a second", len(texts) / ours
+            yield f"  {name}, against GLiNER small's encoder", theirs / ours
 
     def many_slots(self) -> Figures:
         nlp = self.pipeline(slots=written_slots(self.corpora, 490) + self.ten_slots)
@@ -177,15 +151,18 @@ def written_slots(corpora: Corpora, count: int) -> Records:
 def main() -> None:
     parser = argument_parser(__doc__)
     parser.add_argument("--texts", type=int, default=700)
+    parser.add_argument("--distilled", type=Path, default=Path("training/distilled"))
+    parser.add_argument("--teacher", help="a trained pipeline to distil, in place of the model")
     arguments = parser.parse_args()
-    if os.environ.get("OMP_NUM_THREADS") != "1":
-        # Libraries read this when they are imported, which has already happened here.
-        command = [sys.executable, *sys.orig_argv[1:]]
-        sys.exit(subprocess.call(command, env=os.environ | {"OMP_NUM_THREADS": "1"}))
+    restart_on_one_thread()
     print(platform.processor() or platform.machine(), torch.backends.cpu.get_cpu_capability())
     speed = Speed(Corpora(arguments.corpora, arguments.assets), arguments.model, arguments.texts)
-    names = "peers many_slots long_list features long_doc footprint"
-    run_parts({name: getattr(speed, name) for name in names.split()}, arguments)
+    distilled = Distilled(speed, arguments.distilled, arguments.teacher)
+    names = "peers gliner many_slots long_list features long_doc footprint"
+    parts = {name: getattr(speed, name) for name in names.split()}
+    parts |= {f"distilled_{x}": getattr(distilled, x) for x in ("accuracy", "speed", "stream")}
+    parts |= {x: partial(getattr(scaling, x), speed) for x in ("processes", "command", "gpu")}
+    run_parts(parts, arguments)
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ import typer
 
 from .check import check
 from .convert import convert
+from .distill import distill
 from .evaluate import evaluate
 from .explain import explain
 from .init import init
@@ -37,5 +38,5 @@ def _without_tracebacks(command: Callable[..., None]) -> Callable[..., None]:
     return run
 
 
-for _command in (tag, init, convert, check, evaluate, explain):
+for _command in (tag, init, convert, check, evaluate, explain, distill):
     app.command()(_without_tracebacks(_command))

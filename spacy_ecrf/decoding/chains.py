@@ -1,7 +1,6 @@
 """Rows of many texts, padded into batches for the chain's algorithms."""
 
 from collections.abc import Iterator
-from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -9,7 +8,8 @@ import numpy as np
 
 from ..nn import chain
 from ..nn.chain import FIRST, FORBIDDEN, INSIDE, LAST, N_KINDS, ONLY
-from ..nn.head import SlotBank, TextWeights, edge_scores
+from .device import fetch, put
+from .prepared import PreparedSchema
 from .rows import Row
 from .variants import Variants
 
@@ -18,6 +18,8 @@ _CELLS_PER_BATCH = 100_000
 # How far the edges to a span's neighbours can make up for a low score of its own.
 EDGE_SLACK = 2.0
 _CANDIDATES_PER_WORD = 6
+# Far above any trained score, and its exponential fits float32.
+_HIGHEST_SCORE = 80.0
 
 
 class Candidates(NamedTuple):
@@ -45,56 +47,83 @@ def group_rows(rows: list[tuple[int, Row]], n_variants: int) -> Iterator[list[tu
         yield group
 
 
+def _exp(scores: np.ndarray) -> np.ndarray:
+    """NumPy's float32 exponential is several times quicker, and the sums need float64's range."""
+    return np.exp(scores).astype(np.float64)
+
+
 class Chains:
     def __init__(
-        self,
-        items: list[tuple[int, Row]],
-        variants: Variants,
-        bank: SlotBank,
-        weights: TextWeights,
-        temperature: float,
+        self, items: list[tuple[int, Row]], schema: PreparedSchema, variants: Variants
     ) -> None:
+        self.device = schema.device
         self.texts = np.array([text for text, _ in items])
         self.rows = rows = [row for _, row in items]
         self.offsets = np.array([row.offset for row in rows])
         n_words, n_lanes = max(len(row.nodes) for row in rows), max(len(row.slots) for row in rows)
-        lanes = np.full((n_words, len(rows), n_lanes, N_KINDS), FORBIDDEN)
+        lanes = np.full((n_words, len(rows), n_lanes, N_KINDS), FORBIDDEN, np.float32)
         self.slots = np.zeros((len(rows), n_lanes), int)
         for index, (_, slots, nodes) in enumerate(rows):
             lanes[: len(nodes), index, : len(slots)] = nodes
             self.slots[index, : len(slots)] = slots
-        self.nodes = chain.with_outside(lanes) / temperature
-        factors = bank.leaving[self.slots], bank.entering[self.slots]
-        self.edges = edge_scores(*factors, weights) / temperature
-        own = self.texts[:, None], slice(None), self.slots
-        allowed, costs = (a[own].swapaxes(1, 2) for a in (variants.allowed, variants.stray_costs))
-        self.restrictions = chain.restrict(allowed, costs)
-
-    @cached_property
-    def posterior(self) -> chain.Posterior:
-        weights = np.exp(self.nodes)[:, :, None] * np.exp(self.restrictions)
-        return chain.Posterior(weights, np.exp(self.edges))
+        self.nodes = np.minimum(chain.with_outside(lanes) / schema.temperature, _HIGHEST_SCORE)
+        is_shared = all(row.slots is schema.open_slots for row in rows)
+        self.edges = edges = schema.open_edges if is_shared else schema.edges(self.slots)
+        if len(edges) < len(rows):
+            self.edges = np.broadcast_to(edges, (len(rows), *edges.shape[1:]))
+        weights = _exp(self.nodes)[:, :, None]
+        if schema.schema.intents:
+            own = self.texts[:, None], slice(None), self.slots
+            terms = (part[own].swapaxes(1, 2) for part in (variants.allowed, variants.stray_costs))
+            self.restrictions = chain.restrict(*terms)
+            factors = put(_exp(self.restrictions.astype(np.float32)), self.device)
+            weights = put(weights, self.device) * factors
+        else:
+            self.restrictions = np.zeros((len(rows), 1, edges.shape[1]))
+        self.posterior = chain.Posterior(put(weights, self.device), put(_exp(edges), self.device))
+        self.log_partition = fetch(self.posterior.log_partition)
 
     def best_spans(self, variant: np.ndarray) -> tuple[chain.Spans, np.ndarray, np.ndarray]:
         """Each row's best reading in its variant.
 
         Returns its spans, their probabilities in every variant, and each reading's score.
         """
-        rows = np.arange(len(self.rows))
-        tags, scores = chain.viterbi(self.nodes + self.restrictions[rows, variant], self.edges)
-        spans = chain.path_spans(tags)
-        # Running totals of the path's own scores, before and after each word's node.
-        nodes = self.nodes[np.arange(tags.shape[1]), rows[:, None], tags]
-        after = nodes.copy()
-        after[:, 1:] += self.edges[rows[:, None], tags[:, :-1], tags[:, 1:]]
-        after = after.cumsum(1)
-        own = after[spans.row, spans.end - 1] - (after - nodes)[spans.row, spans.start]
-        in_variants = own[:, None] + self.restrictions[spans.row, :, spans.first_tag]
-        return spans, self.posterior.spans(spans, in_variants), scores
+        rows, words = np.arange(len(self.rows)), np.arange(len(self.nodes))[:, None]
+        restrictions = self.restrictions[rows, variant]
+        # With the O before the first word and after the last.
+        path = np.zeros((len(words) + 2, len(rows)), int)
+        tags = path[1:-1]
+
+        def add_up() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+            """The path's nodes, its running total after each, and its whole score."""
+            nodes, edges = self.nodes[words, rows, tags], self.edges[rows, path[:-1], path[1:]]
+            after = (nodes + edges[:-1]).cumsum(0, np.float64)
+            return nodes, after, after[-1] + edges[-1] + restrictions[rows, tags].sum(0)
+
+        # Any other reading has a tag that is not its word's likeliest, and is no likelier than that
+        # tag. So the likeliest tags are often provably best, which spares the costly Viterbi pass.
+        marginals = fetch(self.posterior.tags(rows, variant))
+        tags[:] = marginals.argmax(2)
+        marginals[words, rows, tags] = 0
+        nodes, after, scores = add_up()
+        unsure = np.exp(scores - self.log_partition[rows, variant]) <= marginals.max(0).max(1)
+        if unsure.any():
+            terms = self.nodes[:, unsure] + restrictions[unsure], self.edges[unsure]
+            best, _ = chain.viterbi(*(put(x.astype(np.float32), self.device) for x in terms))
+            tags[:, unsure] = fetch(best).T
+            nodes, after, scores = add_up()
+        spans = chain.path_spans(tags.T)
+        own = after[spans.end - 1, spans.row] - (after - nodes)[spans.start, spans.row]
+        return spans, self._probabilities(spans, own), scores
+
+    def _probabilities(self, spans: chain.Spans, own_scores: np.ndarray) -> np.ndarray:
+        scores = own_scores[:, None] + self.restrictions[spans.row, :, spans.first_tag]
+        return fetch(self.posterior.spans(spans, put(scores, self.device)))
 
     def lane_marginals(self, variant_probabilities: np.ndarray) -> np.ndarray:
         """[words, rows, lanes, kinds], over all variants."""
-        tags = (variant_probabilities[:, None] @ self.posterior.tags())[:, :, 0, 1:]
+        shares = put(variant_probabilities, self.device)[:, None]
+        tags = fetch(shares @ self.posterior.tags())[:, :, 0, 1:]
         return tags.reshape(*tags.shape[:2], -1, N_KINDS)
 
     def candidates(self, rows: list[int], shares: np.ndarray, n_best: int) -> Iterator[Candidates]:
@@ -118,10 +147,7 @@ class Chains:
         row, gain, alone = np.array(rows)[which], gains_kept[which, place], start == stop
         first, last = (1 + N_KINDS * lane + np.where(alone, ONLY, kind) for kind in (FIRST, LAST))
         own = gain - self.edges[row, 0, first] - self.edges[row, last, 0]
-        probabilities = self.posterior.spans(
-            chain.Spans(row, start, stop + 1, first, last),
-            own[:, None] + self.restrictions[row, :, first],
-        )
+        probabilities = self._probabilities(chain.Spans(row, start, stop + 1, first, last), own)
         offset = self.offsets[row]
         spans = np.stack([offset + start, offset + stop + 1, self.slots[row, lane], offset], 1)
         for begin, end in pairwise(np.searchsorted(which, np.arange(len(rows) + 1)).tolist()):
@@ -133,7 +159,7 @@ class Chains:
         nodes = self.nodes[:, rows, 1:].reshape(n_words, len(rows), n_lanes, N_KINDS).swapaxes(0, 1)
         edges = self.edges[rows][:, None]
         first, inside, last, only = (1 + np.arange(n_lanes * N_KINDS)).reshape(-1, N_KINDS).T
-        inner = (nodes[..., INSIDE] + edges[..., inside, inside]).cumsum(1)
+        inner = (nodes[..., INSIDE] + edges[..., inside, inside]).cumsum(1, np.float64)
         opening = nodes[..., FIRST] + edges[..., 0, first]
         closing = nodes[..., LAST] + edges[..., last, 0]
         turns = edges[..., first, inside] + edges[..., inside, last] - edges[..., inside, inside]

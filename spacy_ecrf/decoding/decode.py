@@ -9,7 +9,6 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from ..nn.chain import FIRST, N_KINDS, ONLY
-from ..nn.head import TextWeights
 from .chains import Candidates, Chains, group_rows
 from .prepared import PreparedSchema, Reading, Result, SlotSpan
 from .rows import Row
@@ -23,37 +22,31 @@ _MOST_KEPT_ROWS = 300
 
 
 class Decoder:
-    def __init__(
-        self,
-        rows: list[list[Row]],
-        schema: PreparedSchema,
-        variants: Variants,
-        weights: TextWeights,
-        temperature: float,
-    ) -> None:
+    def __init__(self, rows: list[list[Row]], schema: PreparedSchema, variants: Variants) -> None:
         self.schema, self.variants = schema, variants
-        self.weights, self.temperature = weights, temperature
         self.n_texts = len(rows)
-        items = [(text, row) for text, own in enumerate(rows) for row in own]
-        self.groups = list(group_rows(items, variants.priors.shape[1]))
-        self.kept: list[Chains] | None = None
+        items = [(text, row) for text, own in enumerate(rows) for row in own if len(row.slots)]
+        self._groups = list(group_rows(items, variants.priors.shape[1]))
+        self._kept: list[Chains] | None = None
         if len(items) <= _MOST_KEPT_ROWS:
-            self.kept = list(self._chains())
+            self._kept = list(self.chains())
 
         self.sums = np.zeros(variants.priors.shape)
-        for chains in self._chains():
-            np.add.at(self.sums, chains.texts, chains.posterior.log_partition)
-        totals = variants.priors + self.sums
-        log_posteriors = totals - log_sum(totals)
-        self.posteriors = np.exp(log_posteriors)
-        self.choices = np.exp(variants.choice_log_probabilities(log_posteriors))
+        for chains in self.chains():
+            np.add.at(self.sums, chains.texts, chains.log_partition)
+        self.posteriors = self.choices = np.ones((self.n_texts, 1))
+        if variants.priors.shape[1] > 1:
+            totals = variants.priors + self.sums
+            log_posteriors = totals - log_sum(totals)
+            self.posteriors = np.exp(log_posteriors)
+            self.choices = np.exp(variants.choice_log_probabilities(log_posteriors))
 
     def decode(self, n_best: int) -> list[Result]:
         results, unsettled = self._decode_chains()
         searched = set(range(self.n_texts)) if n_best > 1 else unsettled
         for text, candidates in self._candidates(searched, n_best) if searched else ():
-            terms = self.variants, text, self.sums[text], self.weights, self.temperature
-            results[text] = Search(candidates, self.schema, *terms).run(n_best)
+            search = Search(candidates, self.schema, self.variants, text, self.sums[text])
+            results[text] = search.run(n_best)
         if self.variants.separate is not None:
             for result, separate in zip(results, self.variants.separate):
                 result.intent_probabilities = separate.tolist()
@@ -61,9 +54,8 @@ class Decoder:
                 result.readings = [reading._replace(intent=intent) for reading in result.readings]
         return results
 
-    def _chains(self) -> Iterable[Chains]:
-        terms = self.variants, self.schema.slots, self.weights, self.temperature
-        return self.kept or (Chains(group, *terms) for group in self.groups)
+    def chains(self) -> Iterable[Chains]:
+        return self._kept or (Chains(group, self.schema, self.variants) for group in self._groups)
 
     def _decode_chains(self) -> tuple[list[Result], set[int]]:
         """The results, and the texts for which they may not be the best legal ones."""
@@ -74,7 +66,7 @@ class Decoder:
         best_scores = np.zeros(self.n_texts)
         # For each text and slot: the expected number of spans, and a floor on P(at least one).
         expected, at_least_one = np.zeros((2, self.n_texts, len(self.schema.is_single)))
-        for chains in self._chains():
+        for chains in self.chains():
             spans, probabilities, scores = chains.best_spans(variant[chains.texts])
             np.add.at(best_scores, chains.texts, scores)
             owners = chains.texts[spans.row]
@@ -111,7 +103,7 @@ class Decoder:
 
     def _candidates(self, texts: set[int], n_best: int) -> Iterator[tuple[int, Candidates]]:
         found: dict[int, list[Candidates]] = {text: [] for text in texts}
-        for chains in self._chains():
+        for chains in self.chains():
             owners = chains.texts.tolist()
             if rows := [row for row, text in enumerate(owners) if text in texts]:
                 shares = self.posteriors[chains.texts]

@@ -2,27 +2,58 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+import torch
 
 from ..matching import Matcher, Text
-from ..nn.head import SlotBank
+from ..nn.chain import N_KINDS, Array
+from ..nn.head import SlotBank, TextWeights, edge_scores, node_scores
 from ..schema import Schema
+from .device import fetch, put
+
+
+class Scoring(NamedTuple):
+    weights: TextWeights
+    temperature: float
+    device: torch.device | None
 
 
 class PreparedSchema:
     """A schema with its descriptions encoded and its lists indexed."""
 
-    def __init__(self, schema: Schema, slots: SlotBank, intents: np.ndarray) -> None:
+    def __init__(
+        self, schema: Schema, slots: SlotBank, intents: np.ndarray, scoring: Scoring
+    ) -> None:
         self.schema = schema
         self.slots = slots
         self.intents = intents
+        self.weights, self.temperature, self.device = scoring
+        self._on_device = [
+            type(group)(*(put(part, self.device) for part in group))
+            for group in (slots, self.weights)
+        ]
+        self.nodes_per_word = len(slots.keys) * max(slots.keys.shape[1], N_KINDS)
         self.matcher = Matcher(schema)
         self.is_bound = np.array([slot.is_bound for slot in schema.slots], bool)
         self.is_single = np.array([not slot.multiple for slot in schema.slots], bool)
         self.open_slots = np.flatnonzero(~self.is_bound)
         self.has_single = bool(self.is_single.any())
+
+    def nodes(self, words: Array) -> tuple[np.ndarray, ...]:
+        """The node scores and the cue scores of words that are on the device."""
+        return tuple(map(fetch, node_scores(words, *self._on_device)))
+
+    def edges(self, lanes: np.ndarray) -> np.ndarray:
+        """From the slots of each row's lanes, [rows, lanes], to [rows, tags, tags]."""
+        factors = self.slots.leaving[lanes], self.slots.entering[lanes]
+        return edge_scores(*factors, self.weights) / self.temperature
+
+    @cached_property
+    def open_edges(self) -> np.ndarray:
+        return self.edges(self.open_slots[None])
 
 
 class Request(NamedTuple):

@@ -1,4 +1,4 @@
-"""Turn a text's node scores into short chains over the few slots that could matter.
+"""Turn a text's node scores into short chains.
 
 A row's tags belong to lanes. An open slot has one lane. A slot that is bound by a list or a
 pattern has a lane for each set of matches that do not overlap, with every other tag forbidden,
@@ -22,65 +22,56 @@ MIN_ROW_WORDS = 24
 _LOOKAHEAD = 32
 
 
-class Pruning(NamedTuple):
-    # A slot is dropped if its best span scores this far below no span at all.
-    margin: float = 7.0
-    # With no more slots than this, none is dropped.
-    exact_slots: int = 10
-    least_slots: int = 6
-    most_slots: int = 32
-
-
 class Row(NamedTuple):
     offset: int
-    slots: np.ndarray  # [lanes]
+    slots: np.ndarray  # [lanes], the open slots first
     nodes: np.ndarray  # [words, lanes, kinds]
 
 
 class RowBuilder:
     """Takes one text's scores in order, and holds only those that are not yet in a row."""
 
-    def __init__(self, request: Request, pruning: Pruning) -> None:
+    def __init__(self, request: Request) -> None:
         self.request = request
-        self.pruning = pruning
-        self.rows: list[Row] = []
         self._offset = 0
         self._waiting: tuple[np.ndarray, ...] = ()
 
-    def add(self, nodes: np.ndarray, cue_scores: np.ndarray) -> None:
+    def add(self, nodes: np.ndarray, cue_scores: np.ndarray) -> list[Row]:
+        """The rows that these words complete."""
         if self._waiting:
             nodes, cue_scores = map(np.concatenate, zip(self._waiting, (nodes, cue_scores)))
         is_last = self._offset + len(nodes) == len(self.request.text.words)
-        reach = MAX_ROW_WORDS + _LOOKAHEAD
-        while len(nodes) >= (1 if is_last else reach):
-            length = self._add_row(nodes[:reach], cue_scores[:reach])
+        rows, reach = [], MAX_ROW_WORDS + _LOOKAHEAD
+        while len(nodes) > (MAX_ROW_WORDS if is_last else reach - 1):
+            rows.append(self._row(nodes[:reach], cue_scores[:reach]))
+            length = len(rows[-1].nodes)
             nodes, cue_scores = nodes[length:], cue_scores[length:]
             self._offset += length
+        if is_last:
+            rows.append(self._row(nodes, cue_scores))
         self._waiting = () if is_last else (nodes, cue_scores)
+        return rows
 
-    def _add_row(self, nodes: np.ndarray, cue_scores: np.ndarray) -> int:
+    def _row(self, nodes: np.ndarray, cue_scores: np.ndarray) -> Row:
         text, schema, requested, _ = self.request
-        matches = schema.matcher(text.part(self._offset, self._offset + len(nodes)))
+        matches = []
+        if schema.matcher.can_match:
+            matches = schema.matcher(text.part(self._offset, self._offset + len(nodes)))
         if matches or requested:
             nodes = nodes.copy()
-            nodes[:, requested] += cue_scores[:, REQUESTED, None]
+            if requested:
+                nodes[:, requested] += cue_scores[:, REQUESTED, None]
             for (word, slot, cue, kind), strength in cue_entries(0, matches, ()).items():
                 nodes[word, slot, kind] += strength * cue_scores[word, cue, kind]
         slots = schema.open_slots
-        free = nodes if len(slots) == nodes.shape[1] else nodes[:, slots]
-        length = len(nodes) if len(nodes) <= MAX_ROW_WORDS else _quietest_cut(free, matches)
-        free = free[:length]
-        if len(slots) > self.pruning.exact_slots:
-            live = _live_slots(free, self.pruning)
-            slots, free = slots[live], free[:, live]
-        bound = [m for m in matches if m.end <= length and schema.is_bound[m.slot]]
-        if bound:
-            lane_slots, lanes = zip(*_lanes(nodes[:length], bound))
+        free = nodes if len(slots) == nodes.shape[1] else nodes.take(slots, 1)
+        if len(nodes) > MAX_ROW_WORDS:
+            free = free[: _quietest_cut(free, matches)]
+        if bound := [m for m in matches if m.end <= len(free) and schema.is_bound[m.slot]]:
+            lane_slots, lanes = zip(*_lanes(nodes[: len(free)], bound))
             slots = np.concatenate([slots, lane_slots])
             free = np.concatenate([free, np.stack(lanes, 1)], 1)
-        if len(slots):
-            self.rows.append(Row(self._offset, slots, free))
-        return length
+        return Row(self._offset, slots, free)
 
 
 def _quietest_cut(nodes: np.ndarray, matches: list[Match]) -> int:
@@ -91,23 +82,6 @@ def _quietest_cut(nodes: np.ndarray, matches: list[Match]) -> int:
     for match in matches:
         crossing[match.start : match.end - 1] += 100
     return MIN_ROW_WORDS + int(crossing[MIN_ROW_WORDS - 1 : MAX_ROW_WORDS].argmin())
-
-
-def _live_slots(nodes: np.ndarray, pruning: Pruning) -> np.ndarray:
-    # The node scores of the best span that ends at each word, for each slot.
-    inside = nodes[:, :, INSIDE].cumsum(0)
-    opened = np.maximum.accumulate(nodes[:-1, :, FIRST] - inside[:-1])
-    best = nodes[:, :, ONLY].copy()
-    np.maximum(best[1:], opened + inside[:-1] + nodes[1:, :, LAST], out=best[1:])
-    peaks = best.max(0)
-    live = np.flatnonzero(peaks > -pruning.margin)
-    if len(live) < pruning.least_slots:
-        return np.argpartition(-peaks, pruning.least_slots)[: pruning.least_slots]
-    if len(live) > pruning.most_slots:
-        # Judged against the leader at each word, so that one strong span cannot fill every place.
-        behind = (np.maximum(best.max(1, keepdims=True), 0) - best).min(0)
-        return np.argpartition(behind, pruning.most_slots)[: pruning.most_slots]
-    return live
 
 
 def _lanes(nodes: np.ndarray, matches: list[Match]) -> Iterator[tuple[int, np.ndarray]]:

@@ -10,7 +10,6 @@ from math import exp, inf, log
 import numpy as np
 
 from ..nn.chain import FIRST, LAST, ONLY
-from ..nn.head import TextWeights
 from .chains import EDGE_SLACK, Candidates
 from .lattice import Candidate, Lattice
 from .prepared import PreparedSchema, Reading, Result
@@ -50,13 +49,10 @@ class Search:
         variants: Variants,
         text: int,
         chain_sums: np.ndarray,
-        weights: TextWeights,
-        temperature: float,
     ) -> None:
         """`chain_sums` has each variant's log partition when any slot may be filled many times."""
         self.candidates, self.schema = candidates, schema
         self.variants, self.text = variants, text
-        self.weights, self.temperature = weights, temperature
         self.priors: list[float] = variants.priors[text].tolist()
         self.chain_sums: list[float] = chain_sums.tolist()
         self.spans: list[list[int]] = candidates.spans.tolist()
@@ -167,12 +163,12 @@ class Search:
 
     def _touching(self, before: int, after: int) -> float:
         """The edge between two spans, less the edges to and from O that their gains include."""
-        bank, weights = self.schema.slots, self.weights
+        bank, weights = self.schema.slots, self.schema.weights
         start, end, slot = self.spans[before][:3]
         leaving = bank.leaving[slot, ONLY if end - start == 1 else LAST] - weights.outside_leaving
         start, end, slot = self.spans[after][:3]
         entering = bank.entering[slot, ONLY if end - start == 1 else FIRST]
-        return float(leaving @ (entering - weights.outside_entering)) / self.temperature
+        return float(leaving @ (entering - weights.outside_entering)) / self.schema.temperature
 
 
 def _bounded(placed: list[Candidate]) -> list[Candidate]:

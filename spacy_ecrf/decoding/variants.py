@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..nn.head import TextWeights, intent_scores, one_by_one
-from .prepared import PreparedSchema, Request
+from ..nn.head import intent_scores, one_by_one
+from .prepared import Request
 
 # Of more slot sets than this, only those with the likeliest intents are decoded.
 MAX_VARIANTS = 16
@@ -22,14 +22,10 @@ class Variants:
     """
 
     def __init__(
-        self,
-        requests: list[Request],
-        vectors: np.ndarray | None,
-        weights: TextWeights,
-        temperature: float,
-        exclusive: bool,
+        self, requests: list[Request], vectors: np.ndarray | None, exclusive: bool
     ) -> None:
-        prepared: PreparedSchema = requests[0].schema
+        prepared = requests[0].schema
+        weights, temperature = prepared.weights, prepared.temperature
         schema, n_texts = prepared.schema, len(requests)
         self.separate: np.ndarray | None = None
         self.priors = self.log_shares = np.zeros((n_texts, 1))
@@ -52,9 +48,9 @@ class Variants:
 
     def _compete(self, scores: np.ndarray, masks: np.ndarray, set_of: np.ndarray) -> None:
         scores = np.concatenate([np.zeros((len(scores), 1)), scores], 1)
-        priors = np.zeros((len(scores), len(masks)))
-        np.add.at(priors.T, set_of, np.exp(scores.T))
-        priors = np.log(priors)
+        order = np.argsort(set_of, kind="stable")
+        firsts = np.searchsorted(set_of[order], np.arange(len(masks)))
+        priors = np.logaddexp.reduceat(scores[:, order], firsts, 1)
         self.log_shares = scores - priors[:, set_of]
         ranked = 1 + np.argsort(-priors[:, 1:], 1)[:, : MAX_VARIANTS - 1]
         kept = np.concatenate([np.zeros((len(scores), 1), int), ranked], 1)

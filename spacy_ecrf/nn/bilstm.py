@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.utils.rnn import pack_sequence, unpack_sequence
+
+from .graph import Graph
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,9 @@ class BiLSTM(nn.Module):
     def embeddings(self) -> Tensor:
         return self.words.weight
 
+    def embed(self, pieces: Tensor) -> Tensor:
+        return self.words(pieces)
+
     def forward(self, pieces: Tensor, lengths: Sequence[int], n_texts: int) -> Tensor:
         """Encode texts, then descriptions, given end to end: [pieces] -> [pieces, width]."""
         n_text_pieces = sum(lengths[:n_texts])
@@ -44,6 +49,43 @@ class BiLSTM(nn.Module):
         words = pieces[:n_text_pieces]
         if self.training:
             words = words * (torch.rand_like(words, dtype=torch.float) > self.WORD_DROPOUT)
-        texts = self.dropout(self.words(words)).split(list(lengths[:n_texts]))
-        states, _ = self.lstm(pack_sequence(list(texts), enforce_sorted=False))
-        return torch.cat([self.dropout(torch.cat(unpack_sequence(states))), described])
+        packed = self.dropout(self.words(words))
+        sizes = torch.tensor(lengths[:n_texts], device=pieces.device)
+        return torch.cat([self.dropout(self._read(packed, sizes)), described])
+
+    def _read(self, embedded: Tensor, sizes: Tensor) -> Tensor:
+        """Padded rows take torch's fused kernel, which is several times quicker than packed ones.
+
+        Each direction reads its own copy of the rows, with the padding where it does no harm.
+        """
+        n_rows, half = len(sizes), self.width // 2
+        steps = torch.arange(int(sizes.max()), device=sizes.device)
+        left, right = steps < sizes[:, None], steps.flip(0) < sizes[:, None]
+        rows = embedded.new_zeros(2 * n_rows, len(steps), embedded.shape[1])
+        rows[:n_rows][left] = embedded
+        rows[n_rows:][right] = embedded
+        states, _ = self.lstm(rows)
+        return torch.cat([states[:n_rows, :, :half][left], states[n_rows:, :, half:][right]], 1)
+
+
+class CompiledBiLSTM:
+    """Encodes texts of equal length in ONNX Runtime."""
+
+    def __init__(self, encoder: BiLSTM, n_threads: int) -> None:
+        def stacked(name: str) -> Tensor:
+            directions = (encoder.lstm.get_parameter(name + end) for end in ("_l0", "_l0_reverse"))
+            # torch orders the gates input, forget, cell, output; ONNX has the output second.
+            gates = torch.stack(list(directions)).unflatten(1, (4, -1))
+            return gates[:, [0, 3, 1, 2]].flatten(1, 2)
+
+        graph = Graph()
+        embedded = graph.input("embedded", "n", "rows", encoder.shape.embedding_width)
+        biases = torch.cat([stacked("bias_ih"), stacked("bias_hh")], 1)
+        terms = embedded, stacked("weight_ih"), stacked("weight_hh"), biases
+        states = graph.op("LSTM", *terms, hidden_size=encoder.width // 2, direction="bidirectional")
+        by_row = graph.op("Transpose", states, perm=[2, 0, 1, 3])
+        self._session = graph.session(graph.op("Reshape", by_row, np.array([0, 0, -1])), n_threads)
+        self._words = encoder.embeddings.detach().numpy()
+
+    def __call__(self, pieces: np.ndarray) -> np.ndarray:
+        return self._session.run(None, {"embedded": self._words.take(pieces.T, 0)})[0]

@@ -8,7 +8,8 @@ allowed, changes nothing, and a text can be cut at any O.
 
 The functions take torch tensors, for gradients, or NumPy arrays, whose calls cost far less on
 one short text. Use float64. Shapes: nodes [words, rows, variants, tags], edges [rows, tags, tags].
-The variants of a row, such as the slot sets of several intents, share its edges.
+The variants of a row, such as the slot sets of several intents, share its edges. Except in
+`viterbi`, one row of edges can serve all rows.
 """
 
 from functools import lru_cache
@@ -41,6 +42,10 @@ def _stack(arrays: list[Array]) -> Array:
     return np.array(arrays) if isinstance(arrays[0], np.ndarray) else torch.stack(arrays)
 
 
+def _reversed(array: Array) -> Array:
+    return array[::-1] if isinstance(array, np.ndarray) else array.flip(0)
+
+
 def span_kinds(length: int) -> list[int]:
     return [ONLY] if length == 1 else [FIRST, *[INSIDE] * (length - 2), LAST]
 
@@ -52,7 +57,8 @@ def legal_edges(n_slots: int) -> np.ndarray:
     is_open = (slot >= 0) & ((kind == FIRST) | (kind == INSIDE))
     continues = (slot >= 0) & ((kind == INSIDE) | (kind == LAST))
     within = is_open[:, None] & continues & (slot[:, None] == slot)
-    return np.where(within | (~is_open[:, None] & ~continues), 0.0, FORBIDDEN)
+    is_legal = within | (~is_open[:, None] & ~continues)
+    return np.where(is_legal, 0, FORBIDDEN).astype(np.float32)
 
 
 def restrict(allowed: Array, stray_costs: Array) -> Array:
@@ -86,10 +92,11 @@ class Sweep(NamedTuple):
 def sweep(weights: Array, transitions: Array) -> Sweep:
     """The forward algorithm, on the exponentials of nodes and edges."""
     xp = namespace(weights)
+    shape = weights.shape
+    # Neighbouring rows that share edges make each step one large product, which is much quicker.
+    weights = weights.reshape(len(weights), len(transitions), -1, shape[-1])
     state = transitions[:, :1] + 0 * weights[0]
-    # Edges that all rows share make each step one large product, which is much quicker.
-    transitions = transitions[0] if len(transitions) == 1 else transitions
-    arriving, scales = [], [xp.zeros_like(state[..., :1])]
+    arriving, scales = [], [0 * state[..., :1]]
     for word, weight in enumerate(weights, 1):
         arriving.append(state)
         state = (state * weight) @ transitions
@@ -97,8 +104,11 @@ def sweep(weights: Array, transitions: Array) -> Sweep:
             total = state.sum(axis=-1, keepdims=True)
             state = state / total
             scales.append(scales[-1] + xp.log(total))
-    log_scale = _stack(scales)[xp.arange(len(weights)) // _RESCALE_EVERY, ..., 0]
-    return Sweep(_stack(arriving), log_scale, scales[-1][..., 0] + xp.log(state[..., 0]))
+    log_scale = _stack(scales)[xp.arange(len(weights)) // _RESCALE_EVERY]
+    sums = scales[-1] + xp.log(state[..., :1])
+    return Sweep(
+        _stack(arriving).reshape(shape), log_scale.reshape(shape[:-1]), sums.reshape(shape[1:-1])
+    )
 
 
 def log_partition(nodes: Array, edges: Array) -> Array:
@@ -114,18 +124,19 @@ class Posterior:
         self._xp = xp = namespace(weights)
         self._weights = weights
         # The backward pass is the forward pass of the reversed chain, so one sweep does both.
-        n, reverse = len(transitions), xp.arange(len(weights) - 1, -1, -1)
+        n = weights.shape[1]
         arriving, scale, sums = sweep(
-            xp.concatenate([weights, weights[reverse]], axis=1),
+            xp.concatenate([weights, _reversed(weights)], axis=1),
             xp.concatenate([transitions, transitions.swapaxes(1, 2)]),
         )
         self._forward = Sweep(arriving[:, :n], scale[:, :n], sums[:n])
-        self._leaving, self._leaving_scale = arriving[reverse, n:], scale[reverse, n:]
+        self._leaving, self._leaving_scale = _reversed(arriving[:, n:]), _reversed(scale[:, n:])
         self.log_partition = sums[:n]
 
-    def tags(self) -> Array:
-        """Each tag's probability at each word, in the shape of the nodes."""
-        joint = self._forward.arriving * self._weights * self._leaving
+    def tags(self, *chosen: Array) -> Array:
+        """Each tag's probability at each word, in all rows and variants or the `chosen` ones."""
+        part = slice(None), *chosen
+        joint = self._forward.arriving[part] * self._weights[part] * self._leaving[part]
         return joint / joint.sum(axis=-1, keepdims=True)
 
     def spans(self, spans: "Spans", scores: Array) -> Array:

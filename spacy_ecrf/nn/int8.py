@@ -10,29 +10,17 @@ import numpy as np
 import torch
 from torch import fx, nn
 
+from .graph import RUNTIME_OPS, Graph
 from .transformer import AdaptedLinear, Attention, Transformer
-
-_RUNTIME_OPS = "com.microsoft"
 
 
 class Int8Transformer:
     """Encodes rows of equal length, so it needs no padding and no mask."""
 
     def __init__(self, transformer: Transformer, n_threads: int) -> None:
-        import onnxruntime
-
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = n_threads
-        options.log_severity_level = 3
-        # Shapes change with every call, and idle workers must not burn the application's cores.
-        options.enable_mem_pattern = False
-        options.add_session_config_entry("session.force_spinning_stop", "1")
+        graph = _EncoderGraph()
         with torch.no_grad():
-            graph = _GraphBuilder(transformer).build()
-        # The fused form of "add, then normalise" is several times slower than its two parts.
-        self._session = onnxruntime.InferenceSession(
-            graph, options, ["CPUExecutionProvider"], disabled_optimizers=["SkipLayerNormFusion"]
-        )
+            self._session = graph.session(graph.trace(transformer), n_threads)
         self._transformer = transformer
         self._pieces = transformer.pieces.numpy()
         self._position_terms: dict[int, list[np.ndarray | None]] = {}
@@ -56,16 +44,14 @@ class _Tracer(fx.Tracer):
         return isinstance(module, AdaptedLinear | Attention) or super().is_leaf_module(module, name)
 
 
-class _GraphBuilder:
-    def __init__(self, transformer: Transformer) -> None:
-        import onnx
-
-        self.onnx = onnx
-        self.transformer = transformer
-        self.graph = onnx.GraphProto(name="encoder")
-
-    def build(self) -> bytes:
-        helper, shape, stack = self.onnx.helper, self.transformer.shape, self.transformer.stack
+class _EncoderGraph(Graph):
+    def trace(self, transformer: Transformer) -> str:
+        """Add the encoder's nodes, and return the name of their output."""
+        shape, stack = transformer.shape, transformer.stack
+        self.input("embedded", "rows", "n", shape.width)
+        self.has_bias = shape.relative_positions
+        if self.has_bias:
+            self.input("bias", 1, shape.n_heads, "n", "n")
         names: dict[Any, str] = {}
         for node in _Tracer().trace(stack).nodes:
             inputs = [names[argument] for argument in node.args]
@@ -76,17 +62,7 @@ class _GraphBuilder:
             elif node.op == "call_function":
                 kinds: dict[Any, str] = {operator.add: "Add", operator.mul: "Mul"}
                 names[node] = self.op(kinds[node.target], *inputs)
-        (output,) = inputs
-
-        def declare(name: str, *dimensions: str | int) -> Any:
-            return helper.make_tensor_value_info(name, self.onnx.TensorProto.FLOAT, dimensions)
-
-        self.graph.input.append(declare("embedded", "rows", "n", shape.width))
-        if shape.relative_positions:
-            self.graph.input.append(declare("bias", 1, shape.n_heads, "n", "n"))
-        self.graph.output.append(declare(output, "rows", "n", shape.width))
-        opsets = [helper.make_opsetid("", 20), helper.make_opsetid(_RUNTIME_OPS, 1)]
-        return helper.make_model(self.graph, opset_imports=opsets, ir_version=9).SerializeToString()
+        return inputs[0]
 
     def module(self, module: nn.Module, hidden: str, bias: str = "") -> str:
         match module:
@@ -98,7 +74,7 @@ class _GraphBuilder:
                 return self.attention(module, hidden, bias)
             case nn.GELU():
                 kind = "FastGelu" if module.approximate == "tanh" else "Gelu"
-                return self.op(kind, hidden, domain=_RUNTIME_OPS)
+                return self.op(kind, hidden, domain=RUNTIME_OPS)
             case nn.LayerNorm():
                 terms = hidden, module.weight, module.bias
                 return self.op("LayerNormalization", *terms, epsilon=module.eps)
@@ -118,26 +94,11 @@ class _GraphBuilder:
         step, zero = np.float32(1 / 127), np.uint8(128)
         quantized = self.op("QuantizeLinear", self.op("Div", hidden, peaks), step, zero)
         terms = quantized, levels, peaks, weight_scales / 127, zero
-        product = self.op("MatMulIntegerToFloat", *terms, domain=_RUNTIME_OPS)
+        product = self.op("MatMulIntegerToFloat", *terms, domain=RUNTIME_OPS)
         return self.op("Add", product, module.bias)
 
     def attention(self, module: Attention, packed: str, bias: str) -> str:
-        parts = [f"{packed}_{part}" for part in "qkv"]
-        split = self.onnx.helper.make_node("Split", [packed], parts, axis=2, num_outputs=3)
-        self.graph.node.append(split)
-        extra = ["", "", bias] if self.transformer.shape.relative_positions else []
-        settings = {"num_heads": module.n_heads, "scale": module.scale, "domain": _RUNTIME_OPS}
+        parts = self.op_with_outputs("Split", 3, packed, axis=2, num_outputs=3)
+        extra = ["", "", bias] if self.has_bias else []
+        settings = {"num_heads": module.n_heads, "scale": module.scale, "domain": RUNTIME_OPS}
         return self.op("MultiHeadAttention", *parts, *extra, **settings)
-
-    def op(self, kind: str, *inputs: Any, **attributes: Any) -> str:
-        """Add one node. Inputs are earlier outputs' names, or constants."""
-        output = f"{kind}_{len(self.graph.node)}"
-        names = [x if isinstance(x, str) else self.constant(x) for x in inputs]
-        self.graph.node.append(self.onnx.helper.make_node(kind, names, [output], **attributes))
-        return output
-
-    def constant(self, value: Any) -> str:
-        name = f"constant_{len(self.graph.initializer)}"
-        array = value.detach().numpy() if isinstance(value, torch.Tensor) else np.asarray(value)
-        self.graph.initializer.append(self.onnx.numpy_helper.from_array(array, name))
-        return name

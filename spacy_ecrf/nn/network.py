@@ -83,7 +83,7 @@ class Network(nn.Module):
         if not use_edges:
             edges = torch.where(edges > chain.FORBIDDEN / 2, 0.0, edges)
 
-        embeddings = take(self.encoder.embeddings, pieces.ids)
+        embeddings = self.encoder.embed(pieces.ids)
         intent_bank = self.head.intent_bank(
             described[0], take(embeddings, pieces.described), described[1]
         )
@@ -93,7 +93,7 @@ class Network(nn.Module):
         intents = intent_scores(texts, take(intent_bank, batch.intents), weights)
         competes = batch.intent_mask & (batch.joint_intent >= 0)[:, None]
         joint = F.pad(torch.where(competes, intents, chain.FORBIDDEN), (1, 0))
-        return Scores(nodes.double(), edges, joint.double(), one_by_one(intents, weights))
+        return Scores(nodes.double(), edges.double(), joint.double(), one_by_one(intents, weights))
 
 
 def _add_up(vectors: Tensor, index: Tensor, size: int) -> Tensor:

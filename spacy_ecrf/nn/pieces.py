@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 
 from tokenizers import Tokenizer, models, processors
 
-from ..schema import Intent, Slot
+from ..schema import Intent, SchemaError, Slot
 
 # With these two, a window or a description always fits an encoder's 512 positions.
 MAX_WORD_PIECES = 8
@@ -22,7 +22,8 @@ _LABEL_WORD = re.compile(r"\w+|[^\w\s]")
 
 
 class Splitter:
-    def __init__(self, tokenizer_json: str) -> None:
+    def __init__(self, tokenizer_json: str, known_labels: Sequence[str] | None = None) -> None:
+        """With `known_labels`, each of those is one piece of its own, and there are no others."""
         self._tokenizer = tokenizer = Tokenizer.from_str(tokenizer_json)
         tokenizer.no_padding()
         tokenizer.no_truncation()
@@ -35,6 +36,8 @@ class Splitter:
         self._word_mark = tokenizer.token_to_id("▁")
         self._blank = tuple(tokenizer.encode("_", add_special_tokens=False).ids[-1:])
         self._cache: dict[str, tuple[int, ...]] = {}
+        self.known_labels = known_labels
+        self._label_pieces = {key: piece for piece, key in enumerate(known_labels or (), len(self))}
 
     @classmethod
     def of_whole_words(cls, words: Iterable[str]) -> "Splitter":
@@ -50,11 +53,15 @@ class Splitter:
         """Drop pieces such as [CLS] and [SEP], which are a sixth of a short text's cost."""
         return Splitter(json.dumps(json.loads(self.to_json()) | {"post_processor": None}))
 
+    def for_only(self, labels: Iterable[Slot | Intent]) -> "Splitter":
+        """For a network that learns these labels themselves, and reads no descriptions."""
+        return Splitter(self.without_frame().to_json(), [_label_key(label) for label in labels])
+
     def __len__(self) -> int:
         return self._tokenizer.get_vocab_size()
 
-    def __reduce__(self) -> tuple[type, tuple[str]]:
-        return Splitter, (self.to_json(),)
+    def __reduce__(self) -> tuple[type, tuple]:
+        return Splitter, (self.to_json(), self.known_labels)
 
     def to_json(self) -> str:
         return self._tokenizer.to_str()
@@ -68,7 +75,14 @@ class Splitter:
         return [*self.prefix, *(piece for word in pieces for piece in word), *self.suffix]
 
     def label(self, label: Slot | Intent) -> tuple[int, ...]:
-        """The pieces that describe a slot or an intent. Its name plays no part."""
+        """The pieces that stand for a slot or an intent."""
+        if self.known_labels is not None:
+            if _label_key(label) not in self._label_pieces:
+                raise SchemaError(
+                    f"This distilled pipeline did not learn the {_label_key(label)}. Distil it "
+                    "again with that in its schema."
+                )
+            return (self._label_pieces[_label_key(label)],)
         pieces = [piece for word in self.split(label_words(label)) for piece in word]
         return tuple(self.frame([tuple(pieces[:MAX_LABEL_PIECES])]))
 
@@ -85,6 +99,10 @@ class Splitter:
         if len(word) <= _MAX_WORD_CHARS:
             self._cache[word] = pieces
         return pieces
+
+
+def _label_key(label: Slot | Intent) -> str:
+    return f"{type(label).__name__.lower()} '{label.name}', described as '{label.description}'"
 
 
 def label_words(label: Slot | Intent) -> list[str]:

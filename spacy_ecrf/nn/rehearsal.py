@@ -2,10 +2,11 @@
 
 import json
 import lzma
+import random
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
-from random import choice
+from random import Random
 
 from ..matching import Matcher, Text
 from ..schema import Schema
@@ -32,8 +33,8 @@ def _read_episodes() -> list[list]:
     return json.loads(lzma.decompress(EPISODES.read_bytes()))
 
 
-def random_episode() -> list[Lesson]:
-    data, rows = choice(_read_episodes())
+def random_episode(rng: Random | None = None) -> list[Lesson]:
+    data, rows = (rng or random).choice(_read_episodes())
     schema = Schema.parse(data)
     matcher = Matcher(schema)
     return [

@@ -107,6 +107,7 @@ def network_to_bytes(network: Network) -> bytes:
         "rank": encoder.rank if isinstance(encoder, Transformer) else None,
         "head": asdict(network.head.shape),
         "tokenizer": network.splitter.to_json(),
+        "labels": network.splitter.known_labels,
     }
     state = {name: tensor.cpu().contiguous() for name, tensor in network.state_dict().items()}
     text = bytearray(json.dumps(description).encode())
@@ -125,7 +126,8 @@ def network_from_bytes(data: bytes) -> Network:
         if rank is None
         else Transformer(TransformerShape(**shape), rank)
     )
-    network = Network(encoder, Splitter(description["tokenizer"]), HeadShape(**description["head"]))
+    splitter = Splitter(description["tokenizer"], description.get("labels"))
+    network = Network(encoder, splitter, HeadShape(**description["head"]))
     network.load_state_dict(state, assign=True)
     return network.eval()
 

@@ -131,6 +131,9 @@ class Transformer(nn.Module):
     def embeddings(self) -> Tensor:
         return self.pieces
 
+    def embed(self, pieces: Tensor) -> Tensor:
+        return self.pieces[pieces]
+
     @property
     def layers(self) -> list[Layer]:
         return [layer for layer in self.stack.layers if isinstance(layer, Layer)]
@@ -164,7 +167,7 @@ class Transformer(nn.Module):
             torch.from_numpy(array).to(pieces.device) for array in _pack(lengths)
         )
         absolute, relative = self.position_terms(owners.shape[1])
-        embedded = self.pieces[pieces]
+        embedded = self.embed(pieces)
         if absolute is not None:
             embedded = embedded + absolute[positions]
         rows = embedded.new_zeros(owners.numel(), self.width).index_copy(0, places, embedded)

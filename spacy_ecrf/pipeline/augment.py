@@ -21,8 +21,10 @@ class ValueSwapper:
     apart by intent, since one slot can mean different things under different intents.
     """
 
-    def __init__(self, level: float) -> None:
+    def __init__(self, level: float, rng: random.Random | None = None) -> None:
         self.level = level
+        # `spacy train` seeds the module's own generator.
+        self._rng = rng or random
         self._values: dict[tuple, list[tuple[str, ...]]] = defaultdict(list)
         self._seen: set[tuple] = set()
 
@@ -42,7 +44,7 @@ class ValueSwapper:
                 self._values[pool].append(value)
         # Annotations for other components would not survive the swap, and would read as absent.
         has_others = gold.has_annotation("ENT_IOB") or len(gold.spans) > 1
-        if spans and not has_others and random.random() < self.level:
+        if spans and not has_others and self._rng.random() < self.level:
             yield make_example(nlp, self._swap(gold, key, spans, context))
 
     def _swap(self, gold: Doc, key: str, spans: list[Span], context: str) -> Doc:
@@ -50,7 +52,7 @@ class ValueSwapper:
         placed, done = [], 0
         for span in spans:
             tokens += [token.text_with_ws for token in gold[done : span.start]]
-            *value, last = random.choice(self._values[context, span.label_])
+            *value, last = self._rng.choice(self._values[context, span.label_])
             placed.append((len(tokens), len(tokens) + len(value) + 1, span.label_))
             tokens += [*value, (last.removesuffix(" ") or last) + span[-1].whitespace_]
             done = span.end

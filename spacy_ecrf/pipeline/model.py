@@ -26,8 +26,21 @@ _SCHEMA_CACHE_BYTES = 128 << 20
 _NEW_ADAPTER_RANK = 32
 
 
+class Source:
+    """Where a model's first network comes from. A distilled one has no source but its own file."""
+
+    def pretrained(self) -> Network | None:
+        return None
+
+    def replayed(self) -> list[Lesson]:
+        return []
+
+    def untrained(self, words: Iterable[str]) -> Network:
+        raise ValueError("Make this model with `python -m spacy_ecrf distill`, or source it.")
+
+
 @dataclass
-class TransformerSource:
+class TransformerSource(Source):
     name: str | None
     base: str | None
     rehearse: bool
@@ -47,23 +60,14 @@ class TransformerSource:
 
 
 @dataclass
-class BiLSTMSource:
+class BiLSTMSource(Source):
     embedding_width: int
     width: int
-
-    def pretrained(self) -> None:
-        return None
-
-    def replayed(self) -> list[Lesson]:
-        return []
 
     def untrained(self, words: Iterable[str]) -> Network:
         splitter = Splitter.of_whole_words(words)
         encoder = BiLSTM(BiLSTMShape(len(splitter), self.embedding_width, self.width))
         return Network(encoder, splitter, HeadShape(self.width, key_width=0, residual_scale=1.0))
-
-
-Source = TransformerSource | BiLSTMSource
 
 
 class Engine:

@@ -43,7 +43,9 @@ def standardize(network: Network, sample: Pieces) -> None:
     assert isinstance(norm, nn.LayerNorm | nn.RMSNorm)
     if isinstance(norm, nn.LayerNorm):
         states -= (centre := states.mean(0))
-    gain = states.square().mean().sqrt() / states.square().mean(0).sqrt()
+    squares = states.square().mean(0)
+    # Some dimensions are constant, and must stay small.
+    gain = (squares / squares.mean()).clamp(min=0.1).rsqrt()
     norm.weight.mul_(gain)
     if isinstance(norm, nn.LayerNorm):
         norm.bias.sub_(centre).mul_(gain)

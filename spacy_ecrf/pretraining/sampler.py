@@ -46,8 +46,6 @@ class Mix:
     # Episodes about two slots that are easily confused, and nothing else. Roles are learned from
     # these: in ordinary episodes they are too small a part of the loss.
     contrasts: float = 0.0
-    # Values of names and titles that are replaced by others, so that the context must decide.
-    swapped_values: float = 0.0
 
 
 class Pool:
@@ -131,11 +129,6 @@ class Sampler:
             for pool, size in zip(self.pools, sizes)
         ]
         self.contrasts = [pair for pool in self.pools if mix.contrasts for pair in pool.contrasts()]
-        self.values_by_length = defaultdict(list)
-        for pool in self.pools:
-            for values in pool.values.values() if pool.domain.corpus == "written" else ():
-                for value in filter(_is_name, values[:20]):
-                    self.values_by_length[min(value.count(" "), 2)].append(value.split())
 
     def episode(self, rng: Random) -> list[Lesson]:
         mix = self.mix
@@ -254,9 +247,6 @@ class Sampler:
 
     def _vary(self, row: Row, pool: Pool, rng: Random) -> Row:
         tokens = row.tokens.split("\t")
-        if row.spans and rng.random() < self.mix.swapped_values:
-            row = self._swap_value(row, tokens, rng)
-            tokens = row.tokens.split("\t")
         if rng.random() < 0.3:
             if tokens[-1].strip() not in _FINAL_MARKS:
                 tokens.append(rng.choice("...?!"))
@@ -275,16 +265,6 @@ class Sampler:
                 intents = list(dict.fromkeys(row.intents + more.intents))
             row = Row(f"{row.tokens.rstrip()} \t{more.tokens}", spans, intents, row.requested)
         return row
-
-    def _swap_value(self, row: Row, tokens: list[str], rng: Random) -> Row:
-        start, end, _ = rng.choice(row.spans)
-        if not _is_name("".join(tokens[start:end])) or not 0 < start < 30:
-            return row
-        words = rng.choice(self.values_by_length[min(end - start - 1, 2)])
-        tokens[start:end] = [word + " " for word in words]
-        shift = len(words) - (end - start)
-        spans = [(i + shift * (i > start), j + shift * (j > start), s) for i, j, s in row.spans]
-        return row._replace(tokens="\t".join(tokens), spans=spans)
 
 
 def _is_name(value: str) -> bool:

@@ -18,10 +18,15 @@ from ..nn.head import HeadShape
 from ..nn.network import imitation_loss, negative_log_likelihood
 from ..nn.pieces import Splitter
 from ..nn.storage import load_model, new_network, save_model, trained_state
+from ..nn.transformer import AdaptedLinear
 from .dataset import PreparedDomain, read_prepared
 from .fresh_encoder import freeze_below, prune, scale_adapters, standardize
+from .muon import Muon
 from .sampler import Mix, Sampler
 from .validate import Validation
+
+# The log has the mean loss of this many steps.
+_LOGGED_STEPS = 50
 
 
 @dataclass
@@ -35,6 +40,7 @@ class Recipe:
     frozen_layers: int = 0
     episodes_per_step: int = 40
     learning_rate: float = 1e-3
+    adapter_rate: float = 2e-3
     weight_decay: float = 0.05
     dropout: float = 0.1
     # The paper's warm-up: edges are masked for this many steps.
@@ -100,29 +106,40 @@ class Trainer:
         self.weights = trained_state(self.network)
         self.average = {name: weight.clone() for name, weight in self.weights.items()}
         self.parameters = [p for p in self.network.parameters() if p.requires_grad]
-        groups: list[dict[str, Any]] = [
-            {"params": [p for p in self.parameters if p.dim() > 1]},
-            {"params": [p for p in self.parameters if p.dim() == 1], "weight_decay": 0.0},
+        adapters = [
+            matrix
+            for module in self.network.modules()
+            if isinstance(module, AdaptedLinear)
+            for matrix in (module.down, module.up)
         ]
-        self.optimizer = torch.optim.AdamW(
+        others = [p for p in self.parameters if not any(p is matrix for matrix in adapters)]
+        groups: list[dict[str, Any]] = [
+            {"params": [p for p in others if p.dim() > 1]},
+            {"params": [p for p in others if p.dim() == 1], "weight_decay": 0.0},
+        ]
+        adam = torch.optim.AdamW(
             groups, betas=(0.9, 0.98), weight_decay=recipe.weight_decay, fused=True
         )
+        muon = Muon(adapters, recipe.weight_decay)
+        self.optimizers = {adam: recipe.learning_rate, muon: recipe.adapter_rate}
         self.step = 0
         if (output / "checkpoint.pt").exists():
             saved = torch.load(output / "checkpoint.pt", device, weights_only=True)
             self.step, self.average = saved["step"], saved["average"]
             self.network.load_state_dict(saved["weights"], strict=False)
-            self.optimizer.load_state_dict(saved["optimizer"])
+            for optimizer, state in zip(self.optimizers, saved["optimizers"]):
+                optimizer.load_state_dict(state)
 
     def run(self, dev: list[PreparedDomain]) -> None:
         recipe = self.recipe
         steps = range(self.step, recipe.steps)
         loader = DataLoader(self.batches, None, sampler=steps, num_workers=recipe.workers)
         validation = Validation(dev, self.network.splitter, recipe.validation_scale)
+        losses = []
         for batch in tqdm(loader, "steps", recipe.steps, initial=self.step, mininterval=2):
-            loss = self._learn(*(to_device(part, self.network.device) for part in batch))
+            losses.append(self._learn(*(to_device(part, self.network.device) for part in batch)))
             if self.step % recipe.validate_every == 0 or self.step == recipe.steps:
-                self._checkpoint(validation, loss.item())
+                self._checkpoint(validation, torch.stack(losses[-_LOGGED_STEPS:]).mean().item())
 
     def _learn(self, batch: Any, pieces: Any, teacher_pieces: Any = None) -> torch.Tensor:
         recipe = self.recipe
@@ -135,12 +152,13 @@ class Trainer:
             loss = torch.lerp(loss, imitation / len(batch.gold), recipe.teacher_share)
         self.step += 1
         done = self.step / recipe.steps
-        for group in self.optimizer.param_groups:
-            group["lr"] = recipe.learning_rate * min(done * 20, 1.0, 1.7 - 1.6 * done)
-        self.optimizer.zero_grad()
+        self.network.zero_grad()
         loss.backward()
         torch.nn.utils.clip_grad_norm_(self.parameters, 1.0)
-        self.optimizer.step()
+        for optimizer, peak in self.optimizers.items():
+            for group in optimizer.param_groups:
+                group["lr"] = peak * min(done * 20, 1.0, 1.7 - 1.6 * done)
+            optimizer.step()
         rate = min(1.0, 2 / (recipe.averaged_share * self.step))
         torch._foreach_lerp_(list(self.average.values()), list(self.weights.values()), rate)
         return loss.detach()
@@ -153,7 +171,7 @@ class Trainer:
         self.network.load_state_dict(current, strict=False)
         state = {"step": self.step, "weights": current, "average": self.average}
         with replacing(self.output / "checkpoint.pt") as temporary:
-            torch.save(state | {"optimizer": self.optimizer.state_dict()}, temporary)
+            torch.save(state | {"optimizers": [o.state_dict() for o in self.optimizers]}, temporary)
         tqdm.write(line)
         with (self.output / "log.jsonl").open("a", encoding="utf-8") as log:
             print(line, file=log)

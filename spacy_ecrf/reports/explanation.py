@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 from spacy.tokens import Doc
 
-from ..decoding.chains import Chains
 from ..decoding.decode import Decoder
 from ..decoding.prepared import Reading, Request, Result
 from ..decoding.variants import log_sum
@@ -73,9 +72,7 @@ def tags_of(readings: list[Reading], n_words: int, n_slots: int) -> np.ndarray:
 def _marginals(decoder: Decoder, n_words: int) -> tuple[np.ndarray, np.ndarray]:
     """Without and with edges. Both weigh the intents' slot sets as the prediction does."""
     kinds = np.zeros((2, n_words, len(decoder.schema.is_single), N_KINDS))
-    terms = decoder.variants, decoder.schema.slots, decoder.weights, decoder.temperature
-    for group in decoder.groups:
-        chains = Chains(group, *terms)
+    for chains in decoder.chains():
         shares = decoder.posteriors[chains.texts]
         with_edges = chains.lane_marginals(shares)
         scores = chains.nodes[:, :, None] + chains.restrictions

@@ -176,3 +176,15 @@ def test_the_loss_sums_over_what_was_not_labelled(tagger, seed):
     scores = tagger.network(split_lessons(lessons, tagger.network.splitter), batch)
     loss = negative_log_likelihood(scores, batch)[0].item()
     assert loss == pytest.approx(-math.log(agreeing), abs=1e-3)
+
+
+@pytest.mark.parametrize("n_best", [1, 3])
+def test_decoding_in_torch_as_on_a_gpu_agrees_with_numpy(tagger, n_best):
+    problems, results = [draw_problem(seed) for seed in range(20)], []
+    for own in (tagger, Tagger(tagger.network, device=torch.device("cpu"))):
+        requests = [Request(text, own.prepare(schema), asked) for text, schema, asked in problems]
+        results.append(own(requests, n_best))
+    for expected, result in zip(*results):
+        assert list(map(key, result.readings)) == list(map(key, expected.readings))
+        assert result.scores == pytest.approx(expected.scores, abs=1e-4)
+        assert result.intent_probabilities == pytest.approx(expected.intent_probabilities, abs=1e-4)

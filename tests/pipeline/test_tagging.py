@@ -1,11 +1,13 @@
 """What holds for any weights."""
 
 import math
+import os
 import random
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import spacy
+import torch
 from conftest import TRAVEL, WORDS, found
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -228,3 +230,24 @@ def test_tagging_again_leaves_no_old_intent(make_nlp):
     doc = next(doc for doc in nlp.pipe(TEXTS) if doc._.intent)
     doc._.slot_schema = TRAVEL
     assert (nlp(doc)._.intent, doc.cats) == (None, {})
+
+
+def test_a_large_batch_with_many_slots_equals_single_calls(make_nlp):
+    slots = {f"s{n}": f"{word} {n}" for n, word in enumerate(["city", "seats", "two", "to"] * 4)}
+    nlp, texts = make_nlp(slots, intents={"fly": "fly", "sit": "seats"}), TEXTS * 12
+    assert list(map(found, nlp.pipe(texts))) == [found(nlp(text)) for text in TEXTS] * 12
+
+
+def test_memory_zones_leave_no_words_behind_and_change_no_result(make_nlp):
+    nlp = make_nlp(intents=INTENTS)
+    n_strings, expected = len(nlp.vocab.strings), results(make_nlp(intents=INTENTS))
+    for _ in range(2):
+        with nlp.memory_zone():
+            assert results(nlp) == expected
+    assert len(nlp.vocab.strings) == n_strings
+
+
+def test_thread_settings_are_left_alone(make_nlp):
+    before = torch.get_num_threads(), dict(os.environ)
+    results(make_nlp())
+    assert (torch.get_num_threads(), os.environ) == before

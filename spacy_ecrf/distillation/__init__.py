@@ -1,0 +1,1 @@
+"""Teach a small, very fast network one schema."""
