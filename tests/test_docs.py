@@ -17,6 +17,9 @@ def test_examples(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     names, printed, expected = {}, [], []
     for code, output in BLOCK.findall(page.read_text("utf-8")):
+        if "import ray" in code:
+            pytest.importorskip("ray")
+            monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
         exec(code, names)
         own = capsys.readouterr().out
         printed += own.splitlines() if output else []
