@@ -12,7 +12,6 @@ DOC_INPUTS = ("slot_schema", "requested_slots", "reference_time", "annotated_slo
 DETAILS = "slot_details"
 # Spans under any other key carry that key as their id, so that each finds its own group.
 DEFAULT_KEY = "slots"
-_READINGS: Any = ("._.", "slot_readings", None, None)
 
 
 def span_key(start_char: int, end_char: int, label: str) -> str:
@@ -28,18 +27,22 @@ def _detail(field: int, span: Span) -> Any:
     return None
 
 
-def _get_readings(doc: Doc) -> Any:
+def _get_json(key: Any, doc: Doc) -> Any:
     # Serialising a Doc turns the lists in its user data into tuples.
-    return json.loads(json.dumps(doc.user_data.get(_READINGS)))
+    return json.loads(json.dumps(doc.user_data.get(key)))
 
 
-def _set_readings(doc: Doc, readings: Any) -> None:
-    doc.user_data[_READINGS] = readings
+def _set_json(key: Any, doc: Doc, data: Any) -> None:
+    doc.user_data[key] = data
 
 
 for _name in (*DOC_INPUTS, "intent"):
     if not Doc.has_extension(_name):
         Doc.set_extension(_name, default=None)
-Doc.set_extension("slot_readings", getter=_get_readings, setter=_set_readings, force=True)
+for _name in ("slot_readings", "intent_graph"):
+    _key = "._.", _name, None, None
+    Doc.set_extension(
+        _name, getter=partial(_get_json, _key), setter=partial(_set_json, _key), force=True
+    )
 Span.set_extension("slot_score", getter=partial(_detail, 0), force=True)
 Span.set_extension("slot_value", getter=partial(_detail, 1), force=True)

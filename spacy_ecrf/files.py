@@ -4,7 +4,7 @@ import errno
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -16,6 +16,16 @@ def read_text(path: Path, errors: str = "strict") -> str:
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise ValueError(f"{path}:{line}: not UTF-8 text. Save the file as UTF-8.") from None
+
+
+def check_replaceable(folder: Path, own: Collection[str]) -> None:
+    """Before long work: refuse a folder that holds more than `own`, or cannot be written."""
+    if folder.exists() and (folder.is_file() or {p.name for p in folder.iterdir()} - set(own)):
+        raise ValueError(
+            f"{folder} exists, and writing there would delete it. Choose a new folder."
+        )
+    folder.resolve().parent.mkdir(parents=True, exist_ok=True)
+    tempfile.TemporaryFile(dir=folder.resolve().parent).close()
 
 
 @contextmanager

@@ -14,32 +14,35 @@ from thinc.api import Model
 
 from . import extensions  # noqa: F401 - a Doc's inputs can be set before a component exists
 
-DEFAULT_THRESHOLD = 0.0
+
+def _slot_factory(name: str, model: dict[str, Any]) -> Callable:
+    return Language.factory(
+        name,
+        assigns=["doc.spans", "doc.cats", "doc._.intent", "doc._.slot_readings"],
+        default_config={
+            "slots": [],
+            "intents": [],
+            "exclusive_intents": True,
+            "locale": None,
+            "spans_key": "slots",
+            "threshold": 0.0,
+            "n_best": 1,
+            "model": model,
+            "scorer": {"@scorers": "spacy_ecrf.scorer.v1"},
+        },
+        default_score_weights={
+            "slots_f": 1.0,
+            "slots_p": 0.0,
+            "slots_r": 0.0,
+            "slots_per_type": None,
+            "intent_acc": 0.0,
+            "sentence_acc": 0.0,
+        },
+    )
 
 
-@Language.factory(
-    "ecrf",
-    assigns=["doc.spans", "doc.cats", "doc._.intent", "doc._.slot_readings"],
-    default_config={
-        "slots": [],
-        "intents": [],
-        "exclusive_intents": True,
-        "locale": None,
-        "spans_key": "slots",
-        "threshold": DEFAULT_THRESHOLD,
-        "n_best": 1,
-        "model": {"@architectures": "spacy_ecrf.TransformerCRF.v1", "name": "default"},
-        "scorer": {"@scorers": "spacy_ecrf.scorer.v1"},
-    },
-    default_score_weights={
-        "slots_f": 1.0,
-        "slots_p": 0.0,
-        "slots_r": 0.0,
-        "slots_per_type": None,
-        "intent_acc": 0.0,
-        "sentence_acc": 0.0,
-    },
-)
+@_slot_factory("capsule_nlu", {"@architectures": "spacy_ecrf.CapsuleNLU.v1"})
+@_slot_factory("ecrf", {"@architectures": "spacy_ecrf.TransformerCRF.v1", "name": "default"})
 def make_ecrf(
     nlp: Language,
     name: str,
@@ -70,6 +73,34 @@ def make_ecrf(
     return component
 
 
+@Language.factory(
+    "structured_intent",
+    assigns=["doc._.intent_graph"],
+    default_config={
+        "concepts": [],
+        "transitions": [],
+        "threshold": 0.5,
+        "model": {"@architectures": "spacy_ecrf.DescribedIntentGraph.v1"},
+    },
+    default_score_weights={
+        "transitions_f": 0.7,
+        "transitions_p": 0.0,
+        "transitions_r": 0.0,
+        "concepts_f": 0.3,
+    },
+)
+def make_structured_intent(
+    nlp: Language, name: str, model: Model, concepts: Any, transitions: Any, threshold: float
+) -> Any:
+    from .pipeline.config_copy import protect, restore
+    from .structured.component import StructuredIntent
+
+    graph = restore({"concepts": concepts, "transitions": transitions})
+    component = StructuredIntent(nlp.vocab, model, name, graph, threshold)
+    protect(nlp, name, graph)
+    return component
+
+
 @registry.architectures("spacy_ecrf.TransformerCRF.v1")
 def transformer_crf(
     name: str | None = "default",
@@ -78,23 +109,86 @@ def transformer_crf(
     rehearse: bool = True,
 ) -> Model:
     """A pretrained model by `name`. With no name, an untrained adapter and head on `base`."""
-    from .pipeline.model import TransformerSource, build_model
+    from .pipeline.model import build_model
+    from .pipeline.sources import TransformerSource
 
     return build_model(TransformerSource(name, base, rehearse), quantize)
 
 
 @registry.architectures("spacy_ecrf.BiLSTMCRF.v1")
 def bilstm_crf(embedding_width: int = 50, width: int = 100, steps_without_edges: int = 0) -> Model:
-    from .pipeline.model import BiLSTMSource, build_model
+    from .pipeline.model import build_model
+    from .pipeline.sources import BiLSTMSource
 
     return build_model(BiLSTMSource(embedding_width, width), False, steps_without_edges)
 
 
 @registry.architectures("spacy_ecrf.DistilledCRF.v1")
 def distilled_crf() -> Model:
-    from .pipeline.model import Source, build_model
+    from .pipeline.model import build_model
+    from .pipeline.sources import Source
 
     return build_model(Source(), False)
+
+
+@registry.architectures("spacy_ecrf.PaperCRF.v1")
+def paper_crf(
+    vectors: Path | None, width: int, hidden_width: int, tag_width: int, steps_without_edges: int
+) -> Model:
+    from .paper.plain_crf import PlainShape
+    from .paper.sources import PlainCRFSource
+    from .pipeline.model import build_model
+
+    source = PlainCRFSource(vectors, width, PlainShape(hidden_width, tag_width))
+    return build_model(source, False, steps_without_edges)
+
+
+@registry.architectures("spacy_ecrf.ConceptTagger.v1")
+def concept_tagger(vectors: Path | None, width: int, hidden_width: int, second_lstm: bool) -> Model:
+    from .paper.concept_tagger import ConceptShape
+    from .paper.sources import ConceptSource
+    from .pipeline.model import build_model
+
+    return build_model(
+        ConceptSource(vectors, width, ConceptShape(hidden_width, second_lstm)), False
+    )
+
+
+@registry.architectures("spacy_ecrf.CapsuleNLU.v1")
+def capsule_nlu(
+    encoder: str | None = None,
+    embedding_width: int = 128,
+    width: int = 256,
+    slot_width: int = 32,
+    intent_width: int = 16,
+    iterations: int = 2,
+    reroute: bool = True,
+) -> Model:
+    """On the encoder of the pretrained model `encoder`. With none, on a new BiLSTM."""
+    from .capsule.network import CapsuleShape
+    from .capsule.sources import CapsuleSource
+    from .pipeline.model import build_model
+
+    shape = CapsuleShape(slot_width, intent_width, iterations, reroute)
+    return build_model(CapsuleSource(encoder, embedding_width, width, shape), True)
+
+
+@registry.architectures("spacy_ecrf.RecurrentIntentGraph.v1")
+def recurrent_intent_graph(
+    objective: str = "coCTI-MTL", word_width: int = 100, tag_width: int = 20
+) -> Model:
+    from .pipeline.model import build_model
+    from .structured.sources import RecurrentSource
+
+    return build_model(RecurrentSource(objective, word_width, tag_width), False)
+
+
+@registry.architectures("spacy_ecrf.DescribedIntentGraph.v1")
+def described_intent_graph(objective: str = "coCTI-MTL", encoder: str = "default") -> Model:
+    from .pipeline.model import build_model
+    from .structured.sources import DescribedSource
+
+    return build_model(DescribedSource(objective, encoder), False)
 
 
 @registry.scorers("spacy_ecrf.scorer.v1")

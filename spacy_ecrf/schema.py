@@ -6,11 +6,11 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import MISSING, dataclass, fields, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -19,6 +19,8 @@ from .files import read_text
 
 VALUE_TYPES = ("integer", "number", "date", "time", "duration", "money")
 _EXAMPLE = '[{"name": "origin", "description": "city of departure"}]'
+
+Parsed = TypeVar("Parsed")
 
 
 class SchemaError(ValueError):
@@ -198,7 +200,11 @@ class Schema:
 
 
 def read_schema(path: Path | str) -> Schema:
-    """Read a JSON or YAML schema file."""
+    return read_schema_file(path, lambda data: Schema.parse(data).require_labels())
+
+
+def read_schema_file(path: Path | str, parse: Callable[[Any], Parsed]) -> Parsed:
+    """Read a JSON or YAML file, and name it in any error."""
     import srsly
 
     path = Path(path)
@@ -206,7 +212,7 @@ def read_schema(path: Path | str) -> Schema:
     try:
         is_json = path.suffix.lower() == ".json"
         data = json.loads(text, object_pairs_hook=_unique) if is_json else srsly.yaml_loads(text)
-        return Schema.parse(data).require_labels()
+        return parse(data)
     except (ValueError, RecursionError) as error:
         raise SchemaError(f"{path}: {error}") from None
 

@@ -1,13 +1,17 @@
+import itertools
 import os
 import string
+from pathlib import Path
 
 # Thread pools fight over the cores of a busy machine, and these models are tiny.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 import pytest  # noqa: E402
 import spacy  # noqa: E402
+import srsly  # noqa: E402
 import torch  # noqa: E402
-from spacy.tokens import Span  # noqa: E402
+from spacy.cli.train import train  # noqa: E402
+from spacy.tokens import DocBin, Span  # noqa: E402
 from spacy.training import Example  # noqa: E402
 
 from spacy_ecrf.corpus.markup import add_marked_text  # noqa: E402
@@ -21,6 +25,9 @@ TRAVEL = [
     {"name": "destination", "description": "city of arrival"},
     {"name": "seats", "description": "number of seats"},
 ]
+CONFIGS = Path(__file__).parents[1] / "configs"
+CITIES = ["Leeds", "Porto", "Oslo", "Paris"]
+INTENTS = [{"name": "fly", "slots": ["origin", "destination"]}, {"name": "sit", "slots": ["seats"]}]
 
 
 class Score(float):
@@ -99,3 +106,35 @@ def make_example():
         return Example(nlp.make_doc(text), gold)
 
     return make
+
+
+@pytest.fixture
+def make_data(make_example):
+    def make(nlp):
+        flights = [
+            make_example(nlp, f"fly from [{a}](origin) to [{b}](destination)", {"fly": 1, "sit": 0})
+            for a, b in itertools.permutations(CITIES, 2)
+        ]
+        cats = {"fly": 0, "sit": 1}
+        return flights + [make_example(nlp, f"[{n}](seats) seats", cats) for n in ("two", 3, 4)]
+
+    return make
+
+
+@pytest.fixture
+def run_training(make_data, tmp_path):
+    def run(config, output="out", intents=INTENTS, **overrides):
+        docs = [example.reference for example in make_data(spacy.blank("en"))]
+        DocBin(docs=docs).to_disk(tmp_path / "data.spacy")
+        srsly.write_json(tmp_path / "schema.json", {"slots": TRAVEL, "intents": intents})
+        paths = {"train": "data.spacy", "dev": "data.spacy", "schema": "schema.json"}
+        settings = {f"paths.{name}": str(tmp_path / file) for name, file in paths.items()}
+        settings |= {"training.max_steps": 120, "training.eval_frequency": 40}
+        if "training.optimizer.learn_rate" not in overrides:
+            settings["training.optimizer.learn_rate.initial_rate"] = 0.01
+        train(CONFIGS / config, tmp_path / output, overrides=settings | overrides)
+        for file in set(paths.values()):
+            (tmp_path / file).unlink()
+        return spacy.load(tmp_path / output / "model-best")
+
+    return run

@@ -18,7 +18,7 @@ import spacy_ecrf
         ("import spacy; spacy.blank('en')", "spacy_ecrf.nn onnxruntime tokenizers huggingface_hub"),
         (
             "import spacy; spacy.blank('en').add_pipe('ecrf')",
-            "transformers spacy_ecrf.benchmarks spacy_ecrf.pretraining",
+            "transformers spacy_ecrf.benchmarks spacy_ecrf.pretraining spacy_ecrf.paper",
         ),
     ],
 )
@@ -29,13 +29,14 @@ def test_nothing_is_imported_before_it_is_needed(code, absent):
 
 
 LAYERS = [
-    "limits files extensions tokenizer",
+    "limits heat_map files extensions tokenizer",
     "schema values",
     "matching",
     "windows",
     "nn",
     "decoding corpus",
     "pretraining pipeline",
+    "paper capsule structured pairs",
     "registry",
     "reports distillation",
     "cli benchmarks",

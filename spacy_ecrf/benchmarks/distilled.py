@@ -46,7 +46,7 @@ class Distilled:
         srsly.write_json(folder / "schema.json", corpora.snips_schema())
         options = ["--schema", str(folder / "schema.json"), "--model", self.work.model]
         options = ["--pipeline", self.teacher] if self.teacher else options
-        command = [
+        command: list[Any] = [
             sys.executable,
             "-m",
             "spacy_ecrf",

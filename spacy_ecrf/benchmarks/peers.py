@@ -17,6 +17,18 @@ from .timing import best_times
 _EXPORT = "Xenova/all-MiniLM-L6-v2"
 _BATCH_SIZE = 32
 _GLINER_BATCH_SIZE = 8
+_DEBERTA_V3_SMALL = {
+    "num_hidden_layers": 6,
+    "hidden_size": 768,
+    "intermediate_size": 3072,
+    "num_attention_heads": 12,
+    "relative_attention": True,
+    "position_buckets": 256,
+    "share_att_key": True,
+    "pos_att_type": ["p2c", "c2p"],
+    "position_biased_input": False,
+    "norm_rel_ebd": "layer_norm",
+}
 
 
 class BareEncoder:
@@ -51,16 +63,7 @@ class GlinerShape:
     def __init__(self, labels: list[str], splitter: Splitter) -> None:
         from transformers import DebertaV2Config, DebertaV2Model
 
-        sizes = {"hidden_size": 768, "intermediate_size": 3072, "num_attention_heads": 12}
-        positions = {"relative_attention": True, "position_buckets": 256, "share_att_key": True}
-        config = DebertaV2Config(
-            num_hidden_layers=6,
-            pos_att_type=["p2c", "c2p"],
-            position_biased_input=False,
-            norm_rel_ebd="layer_norm",
-            **sizes,
-            **positions,
-        )
+        config = DebertaV2Config.from_dict(_DEBERTA_V3_SMALL)
         self.model, self.splitter = DebertaV2Model(config).eval(), splitter
         # "|" stands for the marker before each label, the one after the last, [CLS] and [SEP].
         self.prompt = [word for label in labels for word in ("|", *label.split())] + ["|"] * 3

@@ -62,7 +62,7 @@ class Speed(Workload):
 
     def _limit(self, rate: float) -> Figures:
         splitter, encoder = self.network.splitter, self.network.encoder
-        words = ([token.text for token in doc] for doc in self.plain.tokenizer.pipe(self.texts))
+        words = ([token.text for token in doc] for doc in map(self.plain.make_doc, self.texts))
         n_pieces = sum(len(splitter.frame(splitter.split(own))) for own in words) / len(self.texts)
         n_weights = sum(m.weight.numel() for m in encoder.modules() if isinstance(m, AdaptedLinear))
         operations = int8_operations_a_second()

@@ -15,20 +15,17 @@ import spacy
 import srsly
 from spacy.cli.init_config import init_config
 from spacy.cli.train import train
-from spacy.tokens import Doc, DocBin
+from spacy.tokens import Doc
 
-from ..corpus.docbins import cached_msgpack_hooks
-from ..corpus.docs import to_docs
 from ..corpus.importing import read_data
 from ..corpus.records import Dataset, Utterance
 from ..corpus.schema_draft import draft_schema
 from ..corpus.splitting import split_dev
-from ..tokenizer import blank_pipeline
 from .corpora import Corpora
 from .report import Figures, argument_parser, run_parts
+from .spacy_train import TEMPLATES, write_inputs
 from .zero_shot import ZeroShot, calibration_error, slot_f1
 
-TEMPLATES = Path(__file__).parent.parent / "templates"
 N_FOLDS = 5
 
 
@@ -36,22 +33,11 @@ class Trained:
     def __init__(self, corpora: Corpora, folder: Path, arguments: Any) -> None:
         self.corpora, self.folder, self.arguments = corpora, folder, arguments
         self.runs = (folder / str(number) for number in count())
-        self.nlp = blank_pipeline("en")
 
-    def train(
-        self, parts: list[list[Utterance]], schema: dict | None, config: str = "finetune.cfg"
-    ) -> spacy.Language:
+    def train(self, parts: list[list[Utterance]], schema: dict | None) -> spacy.Language:
         """Train on the first part and stop on the second. With no schema, train `ner`."""
         run = next(self.runs)
-        run.mkdir()
-        overrides: dict[str, Any] = {"system.seed": self.arguments.seed}
-        for name, utterances in zip(("train", "dev"), parts):
-            docs = to_docs(Dataset(utterances, intents=(schema or {}).get("intents", [])), self.nlp)
-            for doc in docs if schema is None else ():
-                doc.ents = list(doc.spans["slots"])
-            with cached_msgpack_hooks():
-                DocBin(docs=docs, store_user_data=True).to_disk(run / f"{name}.spacy")
-            overrides[f"paths.{name}"] = str(run / f"{name}.spacy")
+        overrides = write_inputs(run, parts, schema) | {"system.seed": self.arguments.seed}
         if schema is None:
             path = run / "ner.cfg"
             ner = init_config(lang="en", pipeline=["ner"], optimize="efficiency", silent=True)
@@ -59,10 +45,9 @@ class Trained:
             ner.to_disk(path)
             overrides |= {"training.eval_frequency": 50, "training.patience": 400}
         else:
-            path, overrides["paths.schema"] = TEMPLATES / config, str(run / "schema.json")
-            srsly.write_json(run / "schema.json", schema)
+            path = TEMPLATES / self.arguments.config
             overrides |= srsly.json_loads(self.arguments.overrides)
-            if config == "finetune.cfg":
+            if self.arguments.config == "finetune.cfg":
                 overrides["components.ecrf.model.name"] = self.arguments.model
         train(path, run, use_gpu=self.arguments.gpu_id, overrides=overrides)
         return spacy.load(run / "model-best")
@@ -74,9 +59,12 @@ class Trained:
         return docs
 
     def judge(self, name: str, nlp: spacy.Language, test: list[Utterance]) -> Figures:
+        self.tag(nlp, test[:1])
+        start = time.perf_counter()
         docs = self.tag(nlp, test)
+        yield f"{name}: texts a second", len(test) / (time.perf_counter() - start)
         yield f"{name}: slot F1", slot_f1(test, docs)
-        if "ecrf" in nlp.pipe_names:
+        if "ner" not in nlp.pipe_names:
             intents = [[doc._.intent] == utterance.intents for utterance, doc in zip(test, docs)]
             slots = [
                 [(s.start_char, s.end_char, s.label_) for s in doc.spans["slots"]] == u.mentions
@@ -106,13 +94,10 @@ class Trained:
         few = [u for own in by_intent.values() for u in rng.sample(own, per_intent)]
         return [*split_dev(few, 0.2, 0), test]
 
-    def snips(self, config: str = "finetune.cfg") -> Figures:
+    def snips(self) -> Figures:
         *parts, test = self.splits("snips_goo")
-        nlp = self.train(parts, self.corpora.snips_schema(), config)
-        yield from self.judge(f"SNIPS, {config}", nlp, test)
-
-    def snips_bilstm(self) -> Figures:
-        return self.snips("bilstm.cfg")
+        nlp = self.train(parts, self.corpora.snips_schema())
+        yield from self.judge("SNIPS", nlp, test)
 
     def atis(self) -> Figures:
         """Slots and intents are described by their names."""
@@ -180,14 +165,18 @@ class Trained:
 def main() -> None:
     parser = argument_parser(__doc__)
     parser.add_argument("--gpu-id", type=int, default=-1)
+    parser.add_argument("--config", default="finetune.cfg", help="one of those that `init` writes")
+    parser.add_argument("--keep", type=Path, help="a folder for the trained pipelines")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--on-dev", action="store_true", help="score validation splits, for tuning")
     parser.add_argument("--overrides", default="{}", help="config overrides, as JSON")
     parser.add_argument("--half-labelled-size", type=int, default=70, help="texts an intent")
     arguments = parser.parse_args()
-    names = "snips snips_bilstm atis snips_10 snips_70 snips_ner half_labelled rasa rasa_ner"
+    names = "snips atis snips_10 snips_70 snips_ner half_labelled rasa rasa_ner"
     with TemporaryDirectory() as folder:
-        tests = Trained(Corpora(arguments.corpora, arguments.assets), Path(folder), arguments)
+        tests = Trained(
+            Corpora(arguments.corpora, arguments.assets), arguments.keep or Path(folder), arguments
+        )
         run_parts({name: getattr(tests, name) for name in names.split()}, arguments)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import typer
 
+from . import pairs
 from .check import check
 from .convert import convert
 from .distill import distill
@@ -40,3 +41,9 @@ def _without_tracebacks(command: Callable[..., None]) -> Callable[..., None]:
 
 for _command in (tag, init, convert, check, evaluate, explain, distill):
     app.command()(_without_tracebacks(_command))
+_pairs = typer.Typer(
+    help="Learn related pairs of entities, and propose more.", no_args_is_help=True
+)
+_pairs.command()(_without_tracebacks(pairs.train))
+_pairs.command()(_without_tracebacks(pairs.generate))
+app.add_typer(_pairs, name="pairs")

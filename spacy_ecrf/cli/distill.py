@@ -1,12 +1,12 @@
 """The `distill` command."""
 
+import json
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import Annotated
 
 import typer
 
-from ..files import read_text, replacing
+from ..files import check_replaceable, read_text, replacing
 from .loading import LangOption, ModelOption, PipelineOption, SchemaOption, load_pipeline
 
 
@@ -32,14 +32,11 @@ def distill(
     if not (schema or pipeline):
         raise ValueError("Say what to learn, with --schema FILE or --pipeline DIR.")
     lines = read_text(texts).split("\n")
-    _check_replaceable(output)
+    check_replaceable(output, _earlier_student(output))
     nlp, component = load_pipeline(schema, pipeline, model, lang)
     gold = list(DocBinCorpus(labelled, 0, None)(nlp)) if labelled else []
-    # Tried now, so that a folder that cannot be written does not cost the training.
-    output.resolve().parent.mkdir(parents=True, exist_ok=True)
-    TemporaryFile(dir=output.resolve().parent).close()
     small, agreement, n_held_out = distill(nlp, component, lines, gold, steps, seed)
-    _check_replaceable(output)
+    check_replaceable(output, _earlier_student(output))
     with replacing(output) as temporary:
         small.to_disk(temporary)
     figures = [f"slot F1 {100 * agreement['slots_f']:.1f}"] if component.labels else []
@@ -49,15 +46,8 @@ def distill(
     typer.echo(f"Wrote {output}")
 
 
-def _check_replaceable(output: Path) -> None:
-    """Only an earlier distilled pipeline, with nothing else in its folder, is replaced."""
-    import srsly
-
-    if not output.exists() or (output.is_dir() and not any(output.iterdir())):
-        return
-    if (output / "meta.json").is_file():
-        meta = srsly.read_json(output / "meta.json")
-        own = {"config.cfg", "meta.json", "tokenizer", "vocab", *meta.get("components", ())}
-        if meta.get("name") == "distilled" and {path.name for path in output.iterdir()} <= own:
-            return
-    raise ValueError(f"{output} exists, and writing there would delete it. Choose a new folder.")
+def _earlier_student(output: Path) -> list[str]:
+    """The names of its files, if `output` is one. No other pipeline is ever replaced."""
+    meta = json.loads(read_text(output / "meta.json")) if (output / "meta.json").is_file() else {}
+    own = ["config.cfg", "meta.json", "tokenizer", "vocab"]
+    return own + meta["components"] if meta.get("name") == "distilled" else []

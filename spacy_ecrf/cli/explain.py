@@ -20,17 +20,17 @@ def explain(
         list[str] | None, typer.Option(help="A slot that was just asked for. May be repeated.")
     ] = None,
 ) -> None:
-    """Draw the heat maps behind one prediction: tags by words, without and with edge scores."""
-    from ..reports.explanation import explain_doc
-    from ..reports.explanation_page import explanation_page, explanation_svg
+    """Draw the heat maps behind one prediction."""
+    from ..reports.drawing import drawing
 
     suffix = output.suffix.lower()
     if suffix not in (".html", ".htm", ".svg"):
         raise ValueError(f"{output}: the output's name must end in .html or .svg.")
     if not (schema or pipeline):
         raise ValueError("Say what to look for, with --schema FILE or --pipeline DIR.")
-    nlp, component = load_pipeline(schema, pipeline, model, lang)
-    component.schema.indices(requested or (), "--requested")
+    nlp, component = load_pipeline(schema, pipeline, model, lang, graphs=not requested)
+    if requested:
+        component.schema.indices(requested, "--requested")
     doc = nlp.make_doc(text)
     doc._.requested_slots = requested
     # Earlier components may retokenize, or mark the sentences by which a long text is read.
@@ -38,11 +38,7 @@ def explain(
         if earlier is component:
             break
         doc = earlier(doc)
-    explanation = explain_doc(component, doc)
-    if suffix == ".svg":
-        content = explanation_svg(explanation)
-    else:
-        content = explanation_page(explanation, doc.text, component.cfg["threshold"])
+    content = drawing(component, doc, as_page=suffix != ".svg")
     with replacing(output) as path:
         path.write_text(content, encoding="utf-8")
     typer.echo(f"Wrote {output}")

@@ -6,7 +6,7 @@ import torch
 from ..nn.bilstm import BiLSTM, CompiledBiLSTM
 from ..nn.chain import Array
 from ..nn.int8 import Int8Transformer
-from ..nn.network import Network
+from ..nn.text_network import TextNetwork
 from .device import put
 
 # Small enough for a call's activations to stay in the processor's cache.
@@ -14,7 +14,7 @@ _PIECES_PER_CALL = 512
 
 
 class Encoding:
-    def __init__(self, network: Network, quantize: bool, device: torch.device | None) -> None:
+    def __init__(self, network: TextNetwork, quantize: bool, device: torch.device | None) -> None:
         self.network, self.device = network, device
         encoder, n_threads = network.encoder, torch.get_num_threads()
         self.embeddings = put(encoder.embeddings.detach(), device)

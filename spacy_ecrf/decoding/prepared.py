@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -31,7 +31,7 @@ class PreparedSchema:
         self.slots = slots
         self.intents = intents
         self.weights, self.temperature, self.device = scoring
-        self._on_device = [
+        self._on_device: list[Any] = [
             type(group)(*(put(part, self.device) for part in group))
             for group in (slots, self.weights)
         ]
@@ -41,6 +41,17 @@ class PreparedSchema:
         self.is_single = np.array([not slot.multiple for slot in schema.slots], bool)
         self.open_slots = np.flatnonzero(~self.is_bound)
         self.has_single = bool(self.is_single.any())
+
+    @classmethod
+    def without_edges(
+        cls, schema: Schema, intents: np.ndarray, one_by_one: tuple[float, float] = (1, 0)
+    ) -> "PreparedSchema":
+        """For networks that score words by themselves. Every legal transition scores 0."""
+        zero = np.zeros(1, np.float32)
+        blank = np.zeros((len(schema.slots), N_KINDS, 1), np.float32)
+        weights = TextWeights(*[zero] * len(TextWeights._fields))
+        scoring = Scoring(weights._replace(one_by_one=np.array(one_by_one)), 1.0, None)
+        return cls(schema, SlotBank(blank, blank, blank, blank), intents, scoring)
 
     def nodes(self, words: Array) -> tuple[np.ndarray, ...]:
         """The node scores and the cue scores of words that are on the device."""

@@ -12,7 +12,7 @@ from ..nn.head import by_rarity, text_vectors
 from ..windows import Window, windows
 from .device import fetch, put
 from .encoding import Encoding
-from .prepared import Request
+from .prepared import PreparedSchema, Request
 from .pruning import Pruning
 from .rows import Row, RowBuilder
 
@@ -111,9 +111,13 @@ class Reader:
         sums = torch.nn.functional.embedding_bag(rows, table, offsets, mode="sum")
         return put(sums, self.encode.device)
 
+    def _nodes(self, schema: PreparedSchema, cores: list[Core], words: Array) -> tuple:
+        """Node and cue scores, from the first core's start to the last one's end."""
+        return schema.nodes(words[cores[0].start : cores[-1].end])
+
     def _score(self, cores: list[Core], words: Array) -> None:
         schema, shift = self.requests[cores[0].text].schema, cores[0].start
-        nodes, cues = schema.nodes(words[shift : cores[-1].end])
+        nodes, cues = self._nodes(schema, cores, words)
         owners, rows = [], []
         for text, start, end in cores:
             own = slice(start - shift, end - shift)

@@ -1,9 +1,7 @@
-"""Run a network on texts: one encoder pass for each, however many slots there are."""
+"""Run an elastic CRF. Descriptions are encoded once, so a text costs one encoder pass."""
 
-import os
 import threading
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import accumulate, chain
 
 import numpy as np
@@ -13,42 +11,24 @@ from cachetools import LRUCache
 from ..nn.head import SlotBank, TextWeights
 from ..nn.network import Network
 from ..schema import Schema
-from .decode import Decoder
+from .batches import BatchTagger
 from .device import fetch
-from .encoding import Encoding
-from .prepared import PreparedSchema, Request, Result, Scoring
-from .pruning import Pruning
-from .reader import Reader
-from .variants import Variants
+from .prepared import PreparedSchema, Scoring
 
-# These bound memory, whatever the size of a batch, a text or a schema.
-_TEXTS_PER_DECODE = 256
+# These bound memory, whatever the size of a schema.
 _LABELS_PER_CALL = 128
 _LABEL_CACHE_BYTES = 32 << 20
 
 
-def _use_one_thread() -> None:
-    torch.set_num_threads(1)
-
-
-# A forked worker hangs in torch's thread pool if its parent has used that pool.
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_use_one_thread)
-
-
-class Tagger:
-    """A snapshot of a network's weights: make a new one after training."""
+class Tagger(BatchTagger):
+    network: Network
 
     def __init__(
         self, network: Network, quantize: bool = True, device: torch.device | None = None
     ) -> None:
-        """Decoding runs in torch on `device`, or on the network's if that is not the CPU."""
-        self.network = network.eval()
-        self.pruning = Pruning()
-        device = device or (None if network.device.type == "cpu" else network.device)
+        super().__init__(network, quantize, device)
         weights = TextWeights(*(fetch(part).copy() for part in network.head.text_weights()))
-        self._scoring = Scoring(weights, network.head.temperature.item(), device)
-        self._encode = Encoding(network, quantize, device)
+        self._scoring = Scoring(weights, network.head.temperature.item(), self.device)
         self._labels: LRUCache[tuple[int, ...], list[np.ndarray]] = LRUCache(
             _LABEL_CACHE_BYTES, lambda parts: sum(part.nbytes for part in parts)
         )
@@ -73,33 +53,6 @@ class Tagger:
         return PreparedSchema(
             schema, bank, np.array([known[x][-1] for x in labels[n_slots:]]), self._scoring
         )
-
-    def __call__(
-        self, requests: Sequence[Request], n_best: int = 1, exclusive_intents: bool = True
-    ) -> list[Result]:
-        results: dict[int, Result] = {}
-        for part, decoder in self.decoders(requests, exclusive_intents):
-            results.update(zip(part, decoder.decode(n_best)))
-        return [results[index] for index in range(len(requests))]
-
-    def decoders(
-        self, requests: Sequence[Request], exclusive_intents: bool
-    ) -> Iterator[tuple[list[int], Decoder]]:
-        """Score the requests. Each decoder comes with the indices of those that it holds."""
-        by_schema: dict[PreparedSchema, list[int]] = defaultdict(list)
-        for index, request in enumerate(requests):
-            by_schema[request.schema].append(index)
-        for indices in by_schema.values():
-            # Texts of one length are encoded together.
-            indices.sort(key=lambda index: len(requests[index].text.words))
-        reader = Reader(requests, self._encode, self.pruning)
-        reader.read(chain.from_iterable(by_schema.values()))
-        for schema, indices in by_schema.items():
-            for start in range(0, len(indices), _TEXTS_PER_DECODE):
-                part = indices[start : start + _TEXTS_PER_DECODE]
-                vectors = reader.text_vectors(part) if len(schema.intents) else None
-                variants = Variants([requests[i] for i in part], vectors, exclusive_intents)
-                yield part, Decoder([reader.rows[i] for i in part], schema, variants)
 
     @torch.no_grad()
     def _describe(self, labels: list[tuple[int, ...]]) -> Iterator[list[np.ndarray]]:

@@ -97,9 +97,11 @@ def _lessons(teacher: Teacher, texts: list[str], labelled: Sequence[Example]) ->
     return lessons + teacher.maker()(list(foreign), in_part=False) * 2 * n_copies
 
 
-def _pipeline(nlp: Language, teacher: ElasticCRF, network: Network) -> Language:
+def _pipeline(nlp: Any, teacher: ElasticCRF, network: Network) -> Language:
     """The teacher's tokenizer, schema and settings, and nothing else of its pipeline."""
-    small = spacy.blank(nlp.lang, config={"nlp": {"tokenizer": nlp.config["nlp"]["tokenizer"]}})
+    small: Any = spacy.blank(
+        nlp.lang, config={"nlp": {"tokenizer": nlp.config["nlp"]["tokenizer"]}}
+    )
     small.tokenizer.from_bytes(nlp.tokenizer.to_bytes(exclude=["vocab"]), exclude=["vocab"])
     small.meta["name"] = "distilled"
     model = {"@architectures": "spacy_ecrf.DistilledCRF.v1"}

@@ -9,10 +9,10 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 from tqdm import tqdm
 
-from ..nn.batch import Lesson, collate, split_lessons
+from ..nn.batch import Lesson
 from ..nn.bilstm import BiLSTM, BiLSTMShape
 from ..nn.head import HeadShape
-from ..nn.network import Network, negative_log_likelihood
+from ..nn.network import Network
 from ..schema import Schema
 
 _EMBEDDING_WIDTH = 64
@@ -64,10 +64,8 @@ def _fit(student: Network, lessons: Sequence[Lesson], n_steps: int, rng: Random)
     optimizer = torch.optim.AdamW(weights, betas=(0.9, 0.98), weight_decay=0.02, fused=True)
     batches = (batch for _ in count() for batch in _epoch(lessons, rng))
     for step, chosen in enumerate(tqdm(islice(batches, n_steps), "training", n_steps, delay=1), 1):
-        batch = collate(chosen)
-        scores = student(split_lessons(chosen, student.splitter), batch)
         optimizer.zero_grad()
-        negative_log_likelihood(scores, batch).mean().backward()
+        student.losses(chosen).mean().backward()
         nn.utils.clip_grad_norm_(weights, 1.0)
         done = step / (n_steps + 1)
         optimizer.param_groups[0]["lr"] = _LEARNING_RATE * min(done * 30, 1 - done)

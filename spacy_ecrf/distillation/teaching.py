@@ -36,7 +36,7 @@ class Teacher:
 
     def example(self, doc: Doc, reading: dict[str, Any]) -> Example:
         """One reading of a tagged Doc, as if it were gold. No threshold applies."""
-        gold = self.nlp.make_doc(doc.text)
+        gold: Any = self.nlp.make_doc(doc.text)
         gold.spans[self.component.key] = [gold.char_span(*span) for span in reading["spans"]]
         gold.cats = dict(doc.cats)
         if self.component.cfg["exclusive_intents"]:

@@ -1,6 +1,6 @@
 """The paper's encoder: a BiLSTM over texts, and plain word embeddings for descriptions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from .graph import Graph
+from .pieces import Splitter
 
 
 @dataclass(frozen=True)
@@ -15,12 +16,11 @@ class BiLSTMShape:
     vocab_size: int
     embedding_width: int = 50
     width: int = 100
+    # Hiding words in training teaches it to read unknown ones from their context.
+    word_dropout: float = 0.1
 
 
 class BiLSTM(nn.Module):
-    # Hiding words in training teaches it to read unknown ones from their context.
-    WORD_DROPOUT = 0.1
-
     def __init__(self, shape: BiLSTMShape) -> None:
         super().__init__()
         self.shape = shape
@@ -48,24 +48,31 @@ class BiLSTM(nn.Module):
             return described
         words = pieces[:n_text_pieces]
         if self.training:
-            words = words * (torch.rand_like(words, dtype=torch.float) > self.WORD_DROPOUT)
+            words = words * (torch.rand_like(words, dtype=torch.float) > self.shape.word_dropout)
         packed = self.dropout(self.words(words))
         sizes = torch.tensor(lengths[:n_texts], device=pieces.device)
-        return torch.cat([self.dropout(self._read(packed, sizes)), described])
+        return torch.cat([self.dropout(read_both_ways(self.lstm, packed, sizes)), described])
 
-    def _read(self, embedded: Tensor, sizes: Tensor) -> Tensor:
-        """Padded rows take torch's fused kernel, which is several times quicker than packed ones.
 
-        Each direction reads its own copy of the rows, with the padding where it does no harm.
-        """
-        n_rows, half = len(sizes), self.width // 2
-        steps = torch.arange(int(sizes.max()), device=sizes.device)
-        left, right = steps < sizes[:, None], steps.flip(0) < sizes[:, None]
-        rows = embedded.new_zeros(2 * n_rows, len(steps), embedded.shape[1])
-        rows[:n_rows][left] = embedded
-        rows[n_rows:][right] = embedded
-        states, _ = self.lstm(rows)
-        return torch.cat([states[:n_rows, :, :half][left], states[n_rows:, :, half:][right]], 1)
+def new_bilstm(words: Iterable[str], embedding_width: int, width: int) -> tuple[BiLSTM, Splitter]:
+    splitter = Splitter.of_whole_words(words)
+    return BiLSTM(BiLSTMShape(len(splitter), embedding_width, width)), splitter
+
+
+def read_both_ways(lstm: nn.LSTM, inputs: Tensor, sizes: Tensor) -> Tensor:
+    """Run over sequences that stand end to end.
+
+    Padded rows take torch's fused kernel, which is several times quicker than packed ones. Each
+    direction reads its own copy of the rows, with the padding where it does no harm.
+    """
+    n_rows, half = len(sizes), lstm.hidden_size
+    steps = torch.arange(int(sizes.max()), device=sizes.device)
+    left, right = steps < sizes[:, None], steps.flip(0) < sizes[:, None]
+    rows = inputs.new_zeros(2 * n_rows, len(steps), inputs.shape[1])
+    rows[:n_rows][left] = inputs
+    rows[n_rows:][right] = inputs
+    states, _ = lstm(rows)
+    return torch.cat([states[:n_rows, :, :half][left], states[n_rows:, :, half:][right]], 1)
 
 
 class CompiledBiLSTM:

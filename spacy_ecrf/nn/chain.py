@@ -20,6 +20,8 @@ import torch
 
 FIRST, INSIDE, LAST, ONLY = range(4)
 N_KINDS = 4
+# For models with IOB tags: 0 for B and 1 for I.
+IOB_OF_KIND = [0, 1, 1, 0]
 _OPENS_SPAN = np.array([True, False, False, True])
 # Finite, so that sums and gradients stay finite; its exponential is exactly 0.
 FORBIDDEN = -1e4

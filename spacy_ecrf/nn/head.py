@@ -51,9 +51,11 @@ class TextWeights(NamedTuple):
     stray_cost: Array
     # The scale and offset that turn an intent's score into log odds, when scored one by one.
     one_by_one: Array
+    # Words are multiplied by their squared length to this power: -0.5 makes products cosines.
+    length_power: Array
 
 
-def _feed_forward(n_in: int, n_hidden: int, n_out: int) -> nn.Sequential:
+def feed_forward(n_in: int, n_hidden: int, n_out: int) -> nn.Sequential:
     last = nn.Linear(n_hidden, n_out)
     nn.init.normal_(last.weight, std=0.005)
     return nn.Sequential(nn.Linear(n_in, n_hidden), nn.GELU(), last)
@@ -67,7 +69,7 @@ class Head(nn.Module):
         super().__init__()
         self.shape = shape
         self.kinds = nn.Parameter(torch.randn(N_KINDS, width) / math.sqrt(width))
-        self.tag_residual = _feed_forward(width, shape.hidden_width, width)
+        self.tag_residual = feed_forward(width, shape.hidden_width, width)
         self.edge_factors = nn.Linear(width, 2 * shape.edge_rank, bias=False)
         self.outside = nn.Parameter(torch.randn(width) / math.sqrt(width))
         # For each kind of tag: a score that holds for every slot, and one for each cue.
@@ -88,7 +90,7 @@ class Head(nn.Module):
         A tag is its description's vector plus a residual, which serves unseen slots better
         than the paper's plain feed-forward network.
         """
-        described = _pool(states, mask)[:, None]
+        described = pool(states, mask)[:, None]
         residual = self.tag_residual((described + self.kinds) * math.sqrt(states.shape[-1]))
         tags = F.normalize(described + residual * self.shape.residual_scale, dim=-1)
         keys = unit(states @ self.keys)
@@ -98,7 +100,7 @@ class Head(nn.Module):
 
     def intent_bank(self, states: Tensor, embeddings: Tensor, mask: Tensor) -> Tensor:
         """An intent is matched by its meaning and, less, by its very words."""
-        parts = _pool(states, mask), _pool(by_rarity(embeddings), mask) * _WORDING_WEIGHT
+        parts = pool(states, mask), pool(by_rarity(embeddings), mask) * _WORDING_WEIGHT
         return torch.cat(parts, -1) * self.log_scales[1].exp()
 
     def text_weights(self) -> TextWeights:
@@ -113,18 +115,19 @@ class Head(nn.Module):
             terms[:1],
             terms[1:2],
             terms[2:],
+            terms.new_full((1,), -0.5),
         )
 
     def _edge_factors(self, tags: Tensor) -> tuple[Tensor, ...]:
         return (self.edge_factors(tags) * 3).chunk(2, -1)
 
 
-def _pool(states: Tensor, mask: Tensor) -> Tensor:
+def pool(states: Tensor, mask: Tensor) -> Tensor:
     return F.normalize((states * mask[..., None]).sum(1), dim=-1)
 
 
-def unit(vectors: Array) -> Array:
-    return vectors * ((vectors * vectors).sum(axis=-1, keepdims=True) + 1e-12) ** -0.5
+def unit(vectors: Array, power: Array = -0.5) -> Array:
+    return vectors * ((vectors * vectors).sum(axis=-1, keepdims=True) + 1e-12) ** power
 
 
 def by_rarity(embeddings: Array) -> Array:
@@ -143,7 +146,7 @@ def node_scores(words: Array, bank: SlotBank, weights: TextWeights) -> tuple[Arr
     Returns the nodes [..., words, slots, kinds], and what each cue would add to a slot's nodes
     [..., words, cues, kinds].
     """
-    words = unit(words)
+    words = unit(words, weights.length_power)
     positions, (n_slots, n_keys, key_width) = words.shape[:-1], bank.keys.shape[-3:]
     projected = words @ weights.projection
     n_scores = len(weights.offset)

@@ -1,13 +1,14 @@
 """An encoder under the elastic CRF head, and its conditional likelihood."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional as F
 
 from . import chain
-from .batch import Batch, Pieces
+from .batch import Batch, Lesson, Pieces, collate, split_lessons, to_device
 from .bilstm import BiLSTM
 from .head import (
     Head,
@@ -21,6 +22,7 @@ from .head import (
     text_vectors,
 )
 from .pieces import Splitter
+from .text_network import TextNetwork, add_up, take, word_states
 from .transformer import Transformer
 
 
@@ -40,33 +42,24 @@ class Scores(NamedTuple):
         )
 
 
-class Network(nn.Module):
+class Network(TextNetwork):
+    HEAD = Head
+
     def __init__(self, encoder: Transformer | BiLSTM, splitter: Splitter, head: HeadShape) -> None:
-        super().__init__()
-        self.encoder = encoder
-        self.splitter = splitter
-        self.head = Head(encoder.width, head)
+        super().__init__(encoder, splitter, head)
+        self.head = self.HEAD(encoder.width, head)
 
-    @property
-    def device(self) -> torch.device:
-        return self.head.kinds.device
-
-    def set_dropout(self, rate: float) -> None:
-        for module in self.modules():
-            if isinstance(module, nn.Dropout):
-                module.p = rate
-
-    def encode(self, ids: Tensor, lengths: list[int], n_texts: int) -> Tensor:
-        with torch.autocast("cuda", torch.bfloat16, enabled=ids.is_cuda):
-            return self.encoder(ids, lengths, n_texts).float()
+    def losses(self, lessons: Sequence[Lesson], use_edges: bool = True) -> Tensor:
+        batch = to_device(collate(lessons), self.device)
+        pieces = to_device(split_lessons(lessons, self.splitter), self.device)
+        return negative_log_likelihood(self(pieces, batch, use_edges), batch)
 
     def forward(self, pieces: Pieces, batch: Batch, use_edges: bool = True) -> Scores:
         n_rows, n_words, _ = batch.allowed.shape
         states = self.encode(pieces.ids, pieces.lengths, pieces.n_texts)
         weights = self.head.text_weights()
 
-        words = _add_up(states, pieces.word, n_rows * n_words + 1)[:-1]
-        words = words.unflatten(0, (n_rows, n_words))
+        words = word_states(states, pieces, n_words)
         described = take(states, pieces.described), pieces.described_mask
         bank = SlotBank(*(take(part, batch.slots) for part in self.head.slot_bank(*described)))
         nodes, cue_scores = node_scores(words, bank, weights)
@@ -88,21 +81,12 @@ class Network(nn.Module):
             described[0], take(embeddings, pieces.described), described[1]
         )
         texts = text_vectors(
-            *(_add_up(x, pieces.text, n_rows) for x in (states, by_rarity(embeddings)))
+            *(add_up(x, pieces.text, n_rows) for x in (states, by_rarity(embeddings)))
         )
         intents = intent_scores(texts, take(intent_bank, batch.intents), weights)
         competes = batch.intent_mask & (batch.joint_intent >= 0)[:, None]
         joint = F.pad(torch.where(competes, intents, chain.FORBIDDEN), (1, 0))
         return Scores(nodes.double(), edges.double(), joint.double(), one_by_one(intents, weights))
-
-
-def _add_up(vectors: Tensor, index: Tensor, size: int) -> Tensor:
-    return vectors.new_zeros(size, vectors.shape[1]).index_add(0, index, vectors[: len(index)])
-
-
-def take(table: Tensor, index: Tensor) -> Tensor:
-    """`table[index]`, with a gradient that is quick when indices repeat."""
-    return table.index_select(0, index.flatten()).unflatten(0, index.shape)
 
 
 def negative_log_likelihood(scores: Scores, batch: Batch) -> Tensor:

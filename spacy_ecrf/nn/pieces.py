@@ -113,4 +113,9 @@ def label_words(label: Slot | Intent) -> list[str]:
     text = f"{'slot' if isinstance(label, Slot) else 'intent'}: {label.description}"
     if shown:
         text += " = " + " | ".join(value[:200] for value in shown)
+    return words_of(text)
+
+
+def words_of(text: str) -> list[str]:
+    """For names and descriptions, which have no tokenizer of their own."""
     return _LABEL_WORD.findall(text)

@@ -6,6 +6,7 @@ The byte form, for saved pipelines, has everything, and so needs no download.
 
 import hashlib
 import json
+from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,7 @@ from .checkpoints import find_file, read_transformer
 from .head import HeadShape
 from .network import Network
 from .pieces import Splitter
+from .text_network import TextNetwork
 from .transformer import Transformer, TransformerShape
 
 FORMAT_VERSION = 1
@@ -87,7 +89,7 @@ def load_model(name: str, base: str | None = None) -> Network:
             f"{checkpoint} is not the encoder that the model '{name}' was trained on. "
             f"Replace it with a fresh copy of {manifest['base']}."
         )
-    state = _read_tensors((folder / WEIGHTS).read_bytes(), folder / WEIGHTS)
+    state = read_tensors((folder / WEIGHTS).read_bytes(), folder / WEIGHTS)
     if not manifest["framed"]:
         network.splitter = network.splitter.without_frame()
     if _KEPT_UNITS in state:
@@ -99,13 +101,13 @@ def load_model(name: str, base: str | None = None) -> Network:
     return network.eval()
 
 
-def network_to_bytes(network: Network) -> bytes:
+def network_to_bytes(network: TextNetwork) -> bytes:
     encoder = network.encoder
     description = {
         "format": FORMAT_VERSION,
         "encoder": asdict(encoder.shape),
         "rank": encoder.rank if isinstance(encoder, Transformer) else None,
-        "head": asdict(network.head.shape),
+        "head": asdict(network.shape),
         "tokenizer": network.splitter.to_json(),
         "labels": network.splitter.known_labels,
     }
@@ -116,20 +118,28 @@ def network_to_bytes(network: Network) -> bytes:
     )
 
 
-def network_from_bytes(data: bytes) -> Network:
-    state = _read_tensors(data, "The saved model")
+def network_from_bytes(data: bytes, build: Callable[[dict[str, Any]], TextNetwork]) -> TextNetwork:
+    """`build` makes the network, with any weights, from the description that was saved."""
+    state = read_tensors(data, "The saved model")
     description = json.loads(state.pop("description").numpy().tobytes())
     check_format(description["format"], "The saved model")
-    shape, rank = description["encoder"], description["rank"]
-    encoder = (
-        BiLSTM(BiLSTMShape(**shape))
-        if rank is None
-        else Transformer(TransformerShape(**shape), rank)
-    )
-    splitter = Splitter(description["tokenizer"], description.get("labels"))
-    network = Network(encoder, splitter, HeadShape(**description["head"]))
+    try:
+        network = build(description)
+    except TypeError:
+        raise ValueError("The saved model is not of the architecture in its config.") from None
     network.load_state_dict(state, assign=True)
     return network.eval()
+
+
+def stored_encoder(description: dict[str, Any]) -> Transformer | BiLSTM:
+    shape, rank = description["encoder"], description["rank"]
+    if rank is None:
+        return BiLSTM(BiLSTMShape(**shape))
+    return Transformer(TransformerShape(**shape), rank)
+
+
+def stored_splitter(description: dict[str, Any]) -> Splitter:
+    return Splitter(description["tokenizer"], description.get("labels"))
 
 
 def check_format(version: int, source: Any) -> None:
@@ -137,7 +147,7 @@ def check_format(version: int, source: Any) -> None:
         raise ValueError(f"{source} was written by a newer spacy_ecrf. Upgrade spacy_ecrf.")
 
 
-def _read_tensors(data: bytes, source: Any) -> dict[str, torch.Tensor]:
+def read_tensors(data: bytes, source: Any) -> dict[str, torch.Tensor]:
     try:
         return safetensors.torch.load(data)
     except SafetensorError as error:

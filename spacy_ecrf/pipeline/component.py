@@ -1,33 +1,29 @@
-"""The `ecrf` pipeline component."""
+"""The `ecrf` and `capsule_nlu` pipeline component."""
 
-import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from datetime import datetime
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
-import srsly
 from spacy.language import Language
-from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
 from spacy.training import Example, validate_examples, validate_get_examples
 from spacy.util import minibatch
 from spacy.vocab import Vocab
-from thinc.api import Model, Optimizer, set_dropout_rate, xp2torch
+from thinc.api import Model, Optimizer, set_dropout_rate
 
 from ..decoding.prepared import PreparedSchema, Reading, Request, Result
-from ..files import replacing
 from ..limits import MAX_N_BEST
-from ..nn import storage
-from ..nn.batch import Lesson
 from ..nn.pieces import label_words
 from ..schema import Schema, read_schema
 from ..values import ValueParser, parse_reference_time
 from .annotate import Prediction, annotate
+from .engine import Engine
 from .lessons import LessonMaker, doc_input
-from .model import Engine, holder_of
+from .model import holder_of
+from .torch_pipe import TorchPipe
 from .words import Words, read_words
 
 # A sourced component is not initialised, so its data is judged after this many Docs.
@@ -36,8 +32,8 @@ _DOCS_BEFORE_JUDGING = 200
 _REPLAY_SHARE = 0.5
 
 
-class ElasticCRF(TrainablePipe):
-    """Fills slots, and picks intents, from their descriptions."""
+class ElasticCRF(TorchPipe):
+    """Fills slots and picks intents. It serves `capsule_nlu` too, with that model."""
 
     def __init__(
         self,
@@ -89,30 +85,6 @@ class ElasticCRF(TrainablePipe):
         self.add_slot(label)
         return 1
 
-    def load(self) -> None:
-        """Fetch and prepare the model now, rather than on the first text."""
-        holder_of(self.model).engine()
-
-    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
-        for docs in minibatch(stream, size=batch_size):
-            yield from self._tag_or_isolate(docs)
-
-    def _tag_or_isolate(self, docs: list[Doc]) -> Iterator[Doc]:
-        """Halve a batch that fails, so that one bad Doc costs one Doc."""
-        try:
-            self.set_annotations(docs, self.predict(docs))
-        except Exception as error:
-            if len(docs) == 1:
-                self.get_error_handler()(self.name, self, docs, error)
-                return
-        else:
-            yield from docs
-            return
-        # A model that cannot load fails here once, rather than once for each Doc.
-        self.load()
-        yield from self._tag_or_isolate(docs[: len(docs) // 2])
-        yield from self._tag_or_isolate(docs[len(docs) // 2 :])
-
     def predict(self, docs: Iterable[Doc]) -> list[Prediction]:
         engine = holder_of(self.model).engine()
         own_schemas: dict[int, PreparedSchema] = {}
@@ -123,27 +95,31 @@ class ElasticCRF(TrainablePipe):
             if not words.tokens and attributes.slot_schema is None:
                 inputs.append((words, self.schema, None))
                 continue
-            prepared = self._schema_for(attributes.slot_schema, engine, own_schemas)
-            schema, names = prepared.schema, attributes.requested_slots
-            requested = [] if names is None else schema.indices(names, "doc._.requested_slots")
+            request = self._request(attributes, words, engine, own_schemas)
+            schema = request.schema.schema
             time = parse_reference_time(attributes.reference_time) if schema.is_typed else None
             inputs.append((words, schema, time))
             if words.tokens:
-                requests.append(Request(words.text, prepared, requested, words.sentence_starts))
+                requests.append(request)
         results = iter(engine.tagger(requests, self.cfg["n_best"], self.cfg["exclusive_intents"]))
         return [
             Prediction(words, schema, time, next(results) if words.tokens else _nothing(schema))
             for words, schema, time in inputs
         ]
 
-    def _schema_for(
-        self, data: Any, engine: Engine, seen: dict[int, PreparedSchema]
-    ) -> PreparedSchema:
-        if data is None:
-            return engine.configured(self.schema)
-        if id(data) not in seen:
-            seen[id(data)] = engine.own(data)
-        return seen[id(data)]
+    def request(self, doc: Doc) -> Request:
+        """What the tagger is asked about a Doc."""
+        return self._request(doc._, read_words(doc), holder_of(self.model).engine(), {})
+
+    def _request(
+        self, attributes: Any, words: Words, engine: Engine, seen: dict[int, PreparedSchema]
+    ) -> Request:
+        own, names = attributes.slot_schema, attributes.requested_slots
+        if own is not None and id(own) not in seen:
+            seen[id(own)] = engine.own(own)
+        prepared = engine.configured(self.schema) if own is None else seen[id(own)]
+        requested = [] if names is None else prepared.schema.indices(names, "doc._.requested_slots")
+        return Request(words.text, prepared, requested, words.sentence_starts)
 
     def set_annotations(self, docs: Iterable[Doc], predictions: list[Prediction]) -> None:
         if self._parser[0] != self.cfg["locale"]:
@@ -183,7 +159,7 @@ class ElasticCRF(TrainablePipe):
             if is_new:
                 words.update(word for lesson in lessons for word in lesson.text.words)
         if is_new:
-            holder.set_network(holder.source.untrained(words))
+            holder.set_network(holder.source.untrained(words, self.schema))
         # Called with no data, nlp.initialize() passes one unannotated text.
         if maker.tally.docs == 1 and examples[0].reference.text.split() == ["x", "y", "z"]:
             return
@@ -229,77 +205,22 @@ class ElasticCRF(TrainablePipe):
                 self.finish_update(sgd)
         return losses
 
-    def _backpropagate(self, lessons: list[Lesson], weight: float) -> float:
-        each, backprop = self.model.begin_update(lessons)
-        backprop(self.model.ops.alloc1f(len(each)) + weight / len(each))
-        return float(each.mean())
-
-    def finish_update(self, sgd: Optimizer) -> None:
-        self.model.finish_update(sgd)
-        holder_of(self.model).weights_changed()
-
-    def use_params(self, params: dict) -> Iterator[None]:
-        """Swap in the optimizer's averages, which Thinc's own shim looks up by the wrong key."""
-        holder, shim = holder_of(self.model), self.model.shims[0].id
-        swapped = [
-            (parameter, parameter.data, xp2torch(params[shim, name]))
-            for name, parameter in holder.named_parameters()
-            if (shim, name) in params
-        ]
-        try:
-            for parameter, _, average in swapped:
-                parameter.data = average
-            holder.weights_changed()
-            yield
-        finally:
-            for parameter, current, _ in swapped:
-                parameter.data = current
-            holder.weights_changed()
-
-    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        return srsly.msgpack_dumps(dict(self._parts(exclude)))
-
-    def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> "ElasticCRF":
-        return self._load(srsly.msgpack_loads(data).__getitem__, exclude)
-
-    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        for key, data in self._parts(exclude):
-            with replacing(Path(path, key)) as temporary:
-                temporary.write_bytes(data)
-
-    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "ElasticCRF":
-        return self._load(lambda key: Path(path, key).read_bytes(), exclude)
-
-    def _parts(self, exclude: Iterable[str]) -> Iterator[tuple[str, bytes]]:
-        if "cfg" not in exclude:
-            yield "cfg", self._state_json()
-        if "model" not in exclude:
-            yield "model", holder_of(self.model).to_bytes()
-
-    def _state_json(self) -> bytes:
-        state = {
-            "format": storage.FORMAT_VERSION,
+    def _state(self) -> dict[str, Any]:
+        return {
             "schema": self.schema.to_data(),
             "settings": self.cfg,
             "configured_schema": self._configured_schema.to_data(),
             "configured_settings": self._configured_settings,
         }
-        return json.dumps(state).encode()
 
-    def _load(self, read: Callable[[str], bytes], exclude: Iterable[str]) -> "ElasticCRF":
-        if "cfg" not in exclude:
-            state = json.loads(read("cfg"))
-            storage.check_format(state["format"], f"The component '{self.name}'")
-            # The config wins where it has changed since saving. Elsewhere, run-time edits stand.
-            saved, edited = Schema.parse(state["configured_schema"]), Schema.parse(state["schema"])
-            self.schema = edited.overridden(saved, self._configured_schema)
-            is_blank = self._configured_schema == Schema() != saved
-            for key, value in self._configured_settings.items():
-                if is_blank or value == state["configured_settings"].get(key):
-                    self.cfg[key] = state["settings"][key]
-        if "model" not in exclude:
-            holder_of(self.model).from_bytes(read("model"))
-        return self
+    def _restore(self, state: dict[str, Any]) -> None:
+        """The config wins where it has changed since saving. Elsewhere, run-time edits stand."""
+        saved, edited = Schema.parse(state["configured_schema"]), Schema.parse(state["schema"])
+        self.schema = edited.overridden(saved, self._configured_schema)
+        is_blank = self._configured_schema == Schema() != saved
+        for key, value in self._configured_settings.items():
+            if is_blank or value == state["configured_settings"].get(key):
+                self.cfg[key] = state["settings"][key]
 
 
 def _nothing(schema: Schema) -> Result:

@@ -6,7 +6,7 @@ import numpy as np
 from spacy.tokens import Doc
 
 from ..decoding.decode import Decoder
-from ..decoding.prepared import Reading, Request, Result
+from ..decoding.prepared import Reading, Result
 from ..decoding.variants import log_sum
 from ..nn.chain import FIRST, INSIDE, LAST, N_KINDS, ONLY
 from ..pipeline.component import ElasticCRF
@@ -34,15 +34,10 @@ class Explanation(NamedTuple):
 
 def explain_doc(component: ElasticCRF, doc: Doc) -> Explanation:
     engine, words = holder_of(component.model).engine(), read_words(doc)
-    own = doc._.slot_schema
-    prepared = engine.configured(component.schema) if own is None else engine.own(own)
-    schema = prepared.schema
-    if not words.tokens:
-        raise ValueError("The text is empty, so there is nothing to explain.")
+    request = component.request(doc)
+    prepared, schema, requested = request.schema, request.schema.schema, list(request.requested)
     if not schema.slots:
         raise ValueError("The schema has only intents, so there are no tags to draw. Add a slot.")
-    requested = schema.indices(doc._.requested_slots or (), "The request")
-    request = Request(words.text, prepared, requested, words.sentence_starts)
     [(_, decoder)] = engine.tagger.decoders([request], component.cfg["exclusive_intents"])
 
     nodes_alone, with_edges = _marginals(decoder, len(words.tokens))

@@ -1,36 +1,16 @@
 """An explanation as an SVG image, or as an HTML page around that image."""
 
-import unicodedata
-from typing import NamedTuple
-
 import numpy as np
 from markupsafe import Markup
 
+from ..heat_map import MAX_COLUMNS, HeatMap
 from .explanation import N_READINGS, Explanation, tags_of
+from .heat_maps import heat_maps_svg
 from .highlights import Highlight, highlight
-from .rendering import render
+from .rendering import percent, render
 
 MAX_SLOTS = 12
-MAX_WORDS = 200
-_WORDS_PER_LINE = 20
-_MAX_NAME_COLUMNS = 26
-_MAX_WORD_COLUMNS = 18
 _MAX_INTENTS = 5
-
-
-class _Label(NamedTuple):
-    full: str
-    short: str
-    # Its width in a monospaced font.
-    columns: int
-
-
-class _HeatMap(NamedTuple):
-    name: str
-    # [tags][words]
-    probabilities: list[list[float]]
-    # The tag to outline at each word.
-    outlined: list[int]
 
 
 def explanation_svg(explanation: Explanation) -> str:
@@ -40,23 +20,29 @@ def explanation_svg(explanation: Explanation) -> str:
     drawn_tags = [0, *(1 + 2 * slot + kind for slot in slots for kind in range(2))]
     rows = {tag: row for row, tag in enumerate(drawn_tags)}
 
-    def heat_map(name: str, tags: np.ndarray, outlined: np.ndarray) -> _HeatMap:
-        winners = _with_outside(outlined).argmax(1).tolist()
-        drawn = _with_outside(tags)[:, drawn_tags].T.tolist()
-        return _HeatMap(name, drawn, [rows.get(tag, -1) for tag in winners])
-
     names = ["O", *(f"{kind}-{schema.slots[slot].name}" for slot in slots for kind in "BI")]
-    return render(
-        "heat_maps.svg.j2",
-        maps=[heat_map("nodes", nodes_alone, nodes_alone), heat_map("edges", with_edges, best)],
-        tags=[_label(name, _MAX_NAME_COLUMNS) for name in names],
-        words=[_label(word, _MAX_WORD_COLUMNS) for word in words.text.words[:MAX_WORDS]],
-        n_words=len(words.tokens),
-        n_slots=len(schema.slots),
-        per_line=_WORDS_PER_LINE,
-        coverage=coverage,
-        n_readings=N_READINGS,
-    )
+
+    def heat_map(name: str, title: str, how: str, tags: np.ndarray, chosen: np.ndarray) -> HeatMap:
+        outlined = [rows.get(tag, -1) for tag in _with_outside(chosen).argmax(1).tolist()]
+        caption, drawn = f"Each word's tags in percent, {how}", _with_outside(tags)[:, drawn_tags].T
+        return HeatMap(name, title, caption, names, words.text.words, drawn, outlined)
+
+    notes = []
+    if len(slots) < len(schema.slots):
+        notes.append(f"Showing the likeliest {len(slots)} of {len(schema.slots)} slots.")
+    if coverage is not None:
+        notes += [
+            "A one-value slot is contested, so the map with edges sums up to "
+            f"{N_READINGS} best legal readings,",
+            f"which hold {percent(coverage)}% of the probability.",
+        ]
+    alone = "with no edges. The likeliest is outlined.", nodes_alone, nodes_alone
+    whole = "over whole readings. The best reading is outlined.", with_edges, best
+    maps = [
+        heat_map("nodes", "Node scores alone", *alone),
+        heat_map("edges", "Node and edge scores", *whole),
+    ]
+    return heat_maps_svg(maps, notes)
 
 
 def explanation_page(explanation: Explanation, text: str, threshold: float) -> str:
@@ -86,19 +72,12 @@ def explanation_page(explanation: Explanation, text: str, threshold: float) -> s
 
 def _slots_to_draw(explanation: Explanation) -> list[int]:
     """In the schema's order: those predicted or requested, and then the likeliest."""
-    interest = np.maximum(explanation.nodes_alone, explanation.with_edges)[:MAX_WORDS].max((0, 2))
+    interest = np.maximum(explanation.nodes_alone, explanation.with_edges)[:MAX_COLUMNS].max((0, 2))
     predicted = [slot for _, _, slot in explanation.result.readings[0].spans]
     interest[predicted + explanation.requested] += 1
     return sorted(np.argsort(-interest, kind="stable")[:MAX_SLOTS].tolist())
 
 
 def _with_outside(tags: np.ndarray) -> np.ndarray:
-    flat = tags[:MAX_WORDS].reshape(-1, tags[0].size)
+    flat = tags[:MAX_COLUMNS].reshape(-1, tags[0].size)
     return np.concatenate([1 - flat.sum(1, keepdims=True), flat], 1).clip(0, 1)
-
-
-def _label(text: str, most_columns: int) -> _Label:
-    widths = np.cumsum([1 + (unicodedata.east_asian_width(c) in "WF") for c in text])
-    if widths[-1] <= most_columns:
-        return _Label(text, text, int(widths[-1]))
-    return _Label(text, text[: (widths < most_columns).sum()] + "…", most_columns)

@@ -14,7 +14,8 @@ from hypothesis import strategies as st
 from spacy.tokens import Doc, DocBin, Span
 from spacy.util import ignore_error
 
-from spacy_ecrf.pipeline import model
+from spacy_ecrf.pipeline import engine
+from spacy_ecrf.pipeline.model import holder_of
 from spacy_ecrf.schema import SchemaError
 
 rng = random.Random(0)
@@ -124,7 +125,7 @@ def test_intents_scored_one_by_one_pool_their_slots(make_nlp):
 
 
 def test_each_doc_can_bring_its_own_schema(make_nlp, monkeypatch):
-    monkeypatch.setattr(model, "_SCHEMA_CACHE_BYTES", 6000)
+    monkeypatch.setattr(engine, "_SCHEMA_CACHE_BYTES", 6000)
     schemas = [
         None,
         TRAVEL[:1],
@@ -139,7 +140,7 @@ def test_each_doc_can_bring_its_own_schema(make_nlp, monkeypatch):
     for index, doc in enumerate(nlp.pipe(docs)):
         expected = alone[index % 4](doc.text)
         assert found(doc) == found(expected) and doc.cats == pytest.approx(expected.cats, abs=1e-5)
-    assert 0 < model.holder_of(nlp.get_pipe("ecrf").model).engine()._schemas.currsize <= 6000
+    assert 0 < holder_of(nlp.get_pipe("ecrf").model).engine()._schemas.currsize <= 6000
 
 
 def test_values_are_canonical_and_parsed(make_nlp):

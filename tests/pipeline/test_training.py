@@ -1,4 +1,3 @@
-import itertools
 import logging
 import random
 from pathlib import Path
@@ -7,7 +6,7 @@ import pytest
 import spacy
 import srsly
 import torch
-from conftest import TRAVEL, found
+from conftest import CONFIGS, INTENTS, TRAVEL, found
 from spacy.cli.debug_config import debug_config
 from spacy.cli.evaluate import evaluate
 from spacy.cli.package import package
@@ -20,41 +19,6 @@ from spacy_ecrf.pipeline.augment import ValueSwapper
 from spacy_ecrf.pipeline.corpus import DocBinCorpus
 from spacy_ecrf.pipeline.model import holder_of
 from spacy_ecrf.pipeline.scorer import score_examples
-
-CONFIGS = Path(__file__).parents[2] / "configs"
-CITIES = ["Leeds", "Porto", "Oslo", "Paris"]
-INTENTS = [{"name": "fly", "slots": ["origin", "destination"]}, {"name": "sit", "slots": ["seats"]}]
-
-
-@pytest.fixture
-def make_data(make_example):
-    def make(nlp):
-        flights = [
-            make_example(nlp, f"fly from [{a}](origin) to [{b}](destination)", {"fly": 1, "sit": 0})
-            for a, b in itertools.permutations(CITIES, 2)
-        ]
-        cats = {"fly": 0, "sit": 1}
-        return flights + [make_example(nlp, f"[{n}](seats) seats", cats) for n in ("two", 3, 4)]
-
-    return make
-
-
-@pytest.fixture
-def run_training(make_data, tmp_path):
-    def run(config, output="out", **overrides):
-        docs = [example.reference for example in make_data(spacy.blank("en"))]
-        DocBin(docs=docs).to_disk(tmp_path / "data.spacy")
-        srsly.write_json(tmp_path / "schema.json", {"slots": TRAVEL, "intents": INTENTS})
-        paths = {"train": "data.spacy", "dev": "data.spacy", "schema": "schema.json"}
-        settings = {f"paths.{name}": str(tmp_path / file) for name, file in paths.items()}
-        settings |= {"training.max_steps": 120, "training.eval_frequency": 40}
-        settings |= {"training.max_epochs": 0, "training.optimizer.learn_rate.initial_rate": 0.01}
-        train(CONFIGS / config, tmp_path / output, overrides=settings | overrides)
-        for file in set(paths.values()):
-            (tmp_path / file).unlink()
-        return spacy.load(tmp_path / output / "model-best")
-
-    return run
 
 
 @pytest.mark.parametrize("config", ["finetune.cfg", "bilstm.cfg"])

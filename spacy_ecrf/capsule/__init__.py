@@ -1,0 +1,1 @@
+"""Capsule-NLU: slots and intents by routing-by-agreement."""

@@ -1,0 +1,153 @@
+"""WordCaps, SlotCaps and IntentCaps, with re-routing."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from ..nn.batch import Lesson, collate, split_pieces, to_device
+from ..nn.chain import FORBIDDEN, IOB_OF_KIND, N_KINDS
+from ..nn.pieces import Splitter
+from ..nn.text_network import TextNetwork, word_mask, word_states
+from ..schema import Intent, SchemaError, Slot
+
+PRESENT_MARGIN, ABSENT_MARGIN = 0.8, 0.2
+_ABSENT_WEIGHT = 0.5
+_REROUTING_WEIGHT = 0.1
+# The thesis's capsule sizes. Narrower votes are lengthened to what they would measure at these,
+# since their length bounds how sure an agreement can be.
+_FULL_SLOT_WIDTH, _FULL_INTENT_WIDTH = 512, 128
+
+
+@dataclass(frozen=True)
+class CapsuleShape:
+    slot_width: int
+    intent_width: int
+    iterations: int
+    reroute: bool
+    slots: Sequence[str] = ()
+    intents: Sequence[str] = ()
+
+
+class Routed(NamedTuple):
+    # For each iteration, the log of the agreement values: [rows, inputs, outputs].
+    agreements: list[Tensor]
+    capsules: Tensor  # [rows, outputs, width]
+
+
+class Routing(NamedTuple):
+    slots: Routed
+    intents: Routed | None
+    rerouted: Routed | None
+
+    @property
+    def tags(self) -> Tensor:
+        """[rows, words, tags], as log probabilities. O is first, then each slot's B and I."""
+        return (self.rerouted or self.slots).agreements[-1]
+
+    @property
+    def intent_lengths(self) -> Tensor:
+        return self.intents.capsules.norm(dim=-1) if self.intents else self.tags[:, 0, :0]
+
+
+def squash(vectors: Tensor) -> Tensor:
+    squares = vectors.square().sum(-1, keepdim=True)
+    return vectors * (squares + 1e-9).sqrt() / (1 + squares)
+
+
+def route(votes: Tensor, mask: Tensor, iterations: int, pull: Tensor | float = 0) -> Routed:
+    """Votes are [rows, outputs, inputs, width]. `pull` joins each capsule when agreeing."""
+    logits = votes.new_zeros(votes.shape[:3])
+    agreements: list[Tensor] = []
+    while True:
+        agreements.append(logits.log_softmax(1).mT)
+        shares = logits.softmax(1) * mask[:, None]
+        capsules = squash((shares[:, :, None] @ votes)[:, :, 0])
+        if len(agreements) == iterations:
+            return Routed(agreements, capsules)
+        logits = logits + (votes @ (capsules + pull)[..., None])[..., 0]
+
+
+class Votes(nn.Module):
+    def __init__(self, n_in: int, n_capsules: int, width: int, full_width: int) -> None:
+        super().__init__()
+        self.linear = nn.Linear(n_in, n_capsules * width)
+        nn.init.zeros_(self.linear.bias)
+        self.width, self.gain = width, (full_width / width) ** 0.5
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        votes = self.linear(inputs).tanh().unflatten(-1, (-1, self.width))
+        return votes.transpose(1, 2).contiguous() * self.gain
+
+
+class CapsuleNetwork(TextNetwork):
+    def __init__(self, encoder: Any, splitter: Splitter, shape: CapsuleShape) -> None:
+        super().__init__(encoder, splitter, shape)
+        self.n_tags, self.dropout = 1 + 2 * len(shape.slots), nn.Dropout(0.1)
+        self.slot_votes = Votes(encoder.width, self.n_tags, shape.slot_width, _FULL_SLOT_WIDTH)
+        if shape.intents:
+            sizes = shape.slot_width, len(shape.intents), shape.intent_width, _FULL_INTENT_WIDTH
+            self.intent_votes = Votes(*sizes)
+            self.rerouting = nn.Linear(shape.intent_width, shape.slot_width, bias=False)
+
+    def forward(self, words: Tensor, mask: Tensor) -> Routing:
+        """From word states [rows, words, width], of which `mask` marks the real ones."""
+        iterations = self.shape.iterations
+        votes = self.slot_votes(self.dropout(F.layer_norm(words, words.shape[-1:])))
+        slots = route(votes, mask, iterations)
+        if not self.shape.intents:
+            return Routing(slots, None, None)
+        all_tags = mask.new_ones(slots.capsules.shape[:2])
+        intents = route(self.intent_votes(slots.capsules), all_tags, iterations)
+        if not self.shape.reroute:
+            return Routing(slots, intents, None)
+        winner = intents.capsules[range(len(mask)), intents.capsules.norm(dim=-1).argmax(1)]
+        pull = _REROUTING_WEIGHT * self.rerouting(winner)[:, None]
+        return Routing(slots, intents, route(votes, mask, iterations, pull))
+
+    def read(self, texts: Sequence[Sequence[str]]) -> Routing:
+        pieces = to_device(split_pieces(texts, [], self.splitter), self.device)
+        mask = word_mask(list(map(len, texts)), self.device)
+        states = self.encode(pieces.ids, pieces.lengths, pieces.n_texts)
+        return self(word_states(states, pieces, mask.shape[1]), mask)
+
+    def places(self, labels: Sequence[Slot] | Sequence[Intent]) -> list[int]:
+        """Where these slots, or these intents, stand among those that the network learned."""
+        kind = "slot" if labels and isinstance(labels[0], Slot) else "intent"
+        known = {name: place for place, name in enumerate(getattr(self.shape, f"{kind}s"))}
+        if missing := [label.name for label in labels if label.name not in known]:
+            raise SchemaError(
+                f"capsule_nlu did not learn the {kind} '{missing[0]}'. Train it again with that "
+                "in its schema, or use ecrf, which needs only a description."
+            )
+        return [known[label.name] for label in labels]
+
+    def tag_columns(self, slots: Sequence[Slot]) -> Tensor:
+        """[slots, kinds]: the capsule of each of the chain's tags."""
+        return 1 + 2 * torch.tensor(self.places(slots)).long()[:, None] + torch.tensor(IOB_OF_KIND)
+
+    def losses(self, lessons: Sequence[Lesson], use_edges: bool = True) -> Tensor:
+        routing, batch = self.read([lesson.text.words for lesson in lessons]), collate(lessons)
+        # The tags that the labels leave possible, and each intent's target, or -1 if unknown.
+        gold = torch.zeros(routing.tags.shape)
+        targets = torch.full(routing.intent_lengths.shape, -1)
+        for schema in {id(lesson.schema): lesson.schema for lesson in lessons}.values():
+            rows = torch.tensor([lesson.schema is schema for lesson in lessons])
+            columns = F.pad(self.tag_columns(schema.slots).flatten(), (1, 0))
+            own = batch.gold[rows, :, : 1 + N_KINDS * len(schema.slots)].float()
+            gold[rows] = gold[rows].index_add(2, columns, own)
+            places = torch.tensor(self.places(schema.intents)).long()
+            targets[rows.nonzero(), places] = batch.intent_targets[rows, : len(places)]
+        gold, targets, lengths = (
+            gold.to(self.device),
+            targets.to(self.device),
+            routing.intent_lengths,
+        )
+        mask = word_mask([len(lesson.text.words) for lesson in lessons], self.device)
+        surprise = -routing.tags.masked_fill(gold == 0, FORBIDDEN).logsumexp(2) * mask
+        present = (targets == 1) * (PRESENT_MARGIN - lengths).relu().square()
+        absent = (targets == 0) * (lengths - ABSENT_MARGIN).relu().square()
+        return surprise.sum(1) / mask.sum(1) + (present + _ABSENT_WEIGHT * absent).sum(1)

@@ -1,0 +1,1 @@
+"""Entity pairs (CRVAE): learn related pairs, and propose new ones for review."""

@@ -1,0 +1,138 @@
+"""Train a CRVAE on named pairs, save it, and draw new pairs from it."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import safetensors.torch
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from ..nn import storage
+from ..pipeline.sources import Source
+from ..schema import normalize
+from .entities import embed, whitening
+from .triples import Triple
+from .vae import CRVAE, Settings
+
+FILES = MANIFEST, WEIGHTS, ENCODER = "pairs.json", "pairs.safetensors", "encoder.safetensors"
+# Pairs are ranked by how often they are drawn, which takes many more draws than pairs.
+_DRAWS_PER_PAIR = 20
+_LEAST_DRAWS = 50_000
+_CELLS_PER_CALL = 4_000_000
+
+
+class Candidate(NamedTuple):
+    head: str
+    relation: str
+    tail: str
+    # The share of the draws that gave this pair.
+    score: float
+
+
+class PairGenerator(nn.Module):
+    centre: Tensor
+    projection: Tensor
+    vectors: Tensor
+    triples: Tensor
+
+    def __init__(
+        self, settings: Settings, entities: list[str], relations: list[str], encoder: bytes
+    ) -> None:
+        """`encoder` is kept so that later candidates are embedded as the entities were."""
+        super().__init__()
+        self.settings, self.entities, self.relations = settings, entities, relations
+        self.encoder, self.vae = encoder, CRVAE(settings, len(relations))
+
+    @classmethod
+    def learn(cls, triples: Sequence[Triple], settings: Settings) -> Self:
+        entities = {n: i for i, n in enumerate(dict.fromkeys(x for t in triples for x in t[::2]))}
+        relations = {n: i for i, n in enumerate(dict.fromkeys(t.relation for t in triples))}
+        with torch.random.fork_rng(devices=[]):
+            torch.manual_seed(settings.seed)
+            network = storage.load_model(settings.encoder)
+            self = cls(settings, list(entities), list(relations), storage.network_to_bytes(network))
+            raw = embed(self.entities, network, settings.contextual)
+            self.centre, self.projection = whitening(raw, settings.entity_width)
+            self.vectors = self._whitened(raw)
+            self.triples = torch.tensor(
+                [(entities[h], relations[r], entities[t]) for h, r, t in triples]
+            )
+            self.vae.fit(self.vectors, self.triples)
+        return self
+
+    def _whitened(self, raw: Tensor) -> Tensor:
+        """Of one length, so that the nearest by cosine is also the nearest by squared error."""
+        return F.normalize((raw - self.centre) @ self.projection) * self.projection.shape[1] ** 0.5
+
+    def add_entities(self, names: Sequence[str]) -> None:
+        known = set(map(normalize, self.entities))
+        new = {normalize(name): name.strip() for name in reversed(names)}
+        if added := [name for form, name in new.items() if form and form not in known]:
+            network = storage.network_from_bytes(self.encoder, Source().rebuild)
+            raw = embed(added, network, self.settings.contextual)
+            self.vectors = torch.cat([self.vectors, self._whitened(raw)])
+            self.entities = self.entities + added
+
+    @torch.no_grad()
+    def draw(self, relation: str, n_draws: int, seed: int = 0) -> Tensor:
+        """[draws, 2]: heads and tails, as indices. Codes come from the prior, where it is dense."""
+        generator = torch.Generator().manual_seed(seed)
+        codes = torch.randn(n_draws, self.settings.latent_width, generator=generator)
+        index, drawn = self._index(relation), []
+        for part in codes.split(min(2048, _CELLS_PER_CALL // len(self.vectors) + 1)):
+            likeness = self.vae.decode(part, torch.full((len(part),), index)) @ self.vectors.T
+            # NumPy's argmax is several times quicker than torch's.
+            drawn.append(torch.from_numpy(likeness.numpy().argmax(-1)))
+        return torch.cat(drawn)
+
+    def generate(self, relation: str, count: int, seed: int = 0) -> list[Candidate]:
+        """Up to `count` distinct pairs that training did not have in either order, best first."""
+        index, n_draws = self._index(relation), max(_LEAST_DRAWS, _DRAWS_PER_PAIR * count)
+        known = set(map(frozenset, self.triples[self.triples[:, 1] == index, ::2].tolist()))
+        found: list[Candidate] = []
+        for pair, n in Counter(
+            map(tuple, self.draw(relation, n_draws, seed).tolist())
+        ).most_common():
+            if len(found) < count and len(ends := frozenset(pair)) == 2 and ends not in known:
+                known.add(ends)
+                head, tail = (self.entities[end] for end in pair)
+                found.append(Candidate(head, self.relations[index], tail, n / n_draws))
+        return found
+
+    def _index(self, relation: str) -> int:
+        forms = list(map(normalize, self.relations))
+        if normalize(relation) not in forms:
+            choices = ", ".join(self.relations[:50])
+            raise ValueError(f"There is no relation {relation!r}. Choose from: {choices}.")
+        return forms.index(normalize(relation))
+
+    def to_disk(self, folder: Path) -> None:
+        folder.mkdir()
+        manifest = {"format": storage.FORMAT_VERSION, "settings": asdict(self.settings)}
+        manifest |= {"entities": self.entities, "relations": self.relations}
+        tables = {
+            name: getattr(self, name) for name in ("centre", "projection", "vectors", "triples")
+        }
+        tensors = {name: x.contiguous() for name, x in (self.state_dict() | tables).items()}
+        (folder / MANIFEST).write_text(json.dumps(manifest), "utf-8")
+        (folder / WEIGHTS).write_bytes(safetensors.torch.save(tensors))
+        (folder / ENCODER).write_bytes(self.encoder)
+
+    @classmethod
+    def from_disk(cls, folder: Path) -> Self:
+        if not (folder / MANIFEST).is_file():
+            raise ValueError(f"{folder} has no {MANIFEST}. Make it with `pairs train`.")
+        manifest = json.loads((folder / MANIFEST).read_text("utf-8"))
+        storage.check_format(manifest["format"], folder)
+        names = manifest["entities"], manifest["relations"]
+        self = cls(Settings(**manifest["settings"]), *names, (folder / ENCODER).read_bytes())
+        tensors = storage.read_tensors((folder / WEIGHTS).read_bytes(), folder / WEIGHTS)
+        self.load_state_dict({name: tensors.pop(name) for name in self.state_dict()})
+        for name, table in tensors.items():
+            setattr(self, name, table)
+        return self

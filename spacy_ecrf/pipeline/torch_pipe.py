@@ -1,0 +1,105 @@
+"""What the components share: batching, optimizer steps and saving, around a `Holder`."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any, Self
+
+import srsly
+from spacy.pipeline import TrainablePipe
+from spacy.tokens import Doc
+from spacy.util import minibatch
+from thinc.api import Optimizer, xp2torch
+
+from ..files import replacing
+from ..nn import storage
+from .model import holder_of
+
+
+class TorchPipe(TrainablePipe):
+    def _state(self) -> dict[str, Any]:
+        """What is saved beside the network, as JSON data."""
+        raise NotImplementedError
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        raise NotImplementedError
+
+    def load(self) -> None:
+        """Fetch and prepare the model now, rather than on the first text."""
+        holder_of(self.model).engine()
+
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
+        for docs in minibatch(stream, size=batch_size):
+            yield from self._tag_or_isolate(docs)
+
+    def _tag_or_isolate(self, docs: list[Doc]) -> Iterator[Doc]:
+        """Halve a batch that fails, so that one bad Doc costs one Doc."""
+        try:
+            self.set_annotations(docs, self.predict(docs))
+        except Exception as error:
+            if len(docs) == 1:
+                self.get_error_handler()(self.name, self, docs, error)
+                return
+        else:
+            yield from docs
+            return
+        # A model that cannot load fails here once, rather than once for each Doc.
+        self.load()
+        yield from self._tag_or_isolate(docs[: len(docs) // 2])
+        yield from self._tag_or_isolate(docs[len(docs) // 2 :])
+
+    def _backpropagate(self, lessons: list[Any], weight: float) -> float:
+        each, backprop = self.model.begin_update(lessons)
+        backprop(self.model.ops.alloc1f(len(each)) + weight / len(each))
+        return float(each.mean())
+
+    def finish_update(self, sgd: Optimizer) -> None:
+        self.model.finish_update(sgd)
+        holder_of(self.model).weights_changed()
+
+    def use_params(self, params: dict) -> Iterator[None]:
+        """Swap in the optimizer's averages, which Thinc's own shim looks up by the wrong key."""
+        holder, shim = holder_of(self.model), self.model.shims[0].id
+        swapped = [
+            (parameter, parameter.data, xp2torch(params[shim, name]))
+            for name, parameter in holder.named_parameters()
+            if (shim, name) in params
+        ]
+        try:
+            for parameter, _, average in swapped:
+                parameter.data = average
+            holder.weights_changed()
+            yield
+        finally:
+            for parameter, current, _ in swapped:
+                parameter.data = current
+            holder.weights_changed()
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        return srsly.msgpack_dumps(dict(self._parts(exclude)))
+
+    def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> Self:
+        return self._load(srsly.msgpack_loads(data).__getitem__, exclude)
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        for key, data in self._parts(exclude):
+            with replacing(Path(path, key)) as temporary:
+                temporary.write_bytes(data)
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
+        return self._load(lambda key: Path(path, key).read_bytes(), exclude)
+
+    def _parts(self, exclude: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+        if "cfg" not in exclude:
+            yield "cfg", json.dumps({"format": storage.FORMAT_VERSION, **self._state()}).encode()
+        if "model" not in exclude:
+            yield "model", holder_of(self.model).to_bytes()
+
+    def _load(self, read: Callable[[str], bytes], exclude: Iterable[str]) -> Self:
+        if "cfg" not in exclude:
+            state = json.loads(read("cfg"))
+            storage.check_format(state["format"], f"The component '{self.name}'")
+            self._restore(state)
+        if "model" not in exclude:
+            holder_of(self.model).from_bytes(read("model"))
+        return self
