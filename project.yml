@@ -1,11 +1,13 @@
 title: spacy_ecrf
-description: Reproduce the shipped weights and every figure in docs/results.md.
+description: Reproduce the shipped weights and every figure in the docs.
 
 vars:
   # A folder that holds the corpora, to use instead of the upstream repositories.
   mirror: ""
   # The model to measure: a shipped name, or a folder such as training/shipped/default.
   model: default
+  # For the commands that train with one seed.
+  seed: 0
   sources:
     sgd:
       repo: https://github.com/google-research-datasets/dstc8-schema-guided-dialogue
@@ -91,10 +93,45 @@ vars:
       paths: [/domain.yml, /data]
       file: domain.yml
       sha256: 8ac35b421a55d6d06fdb8e85225332356ec545143e2291d4eb4fdd2c413f8bb3
+    hetionet/indications:
+      repo: https://github.com/dhimmel/indications
+      commit: 11d535ba0884ee56c3cd5756fdfb4985f313bd80
+      paths: [/catalog]
+      file: catalog/indications.tsv
+      sha256: bc956b0092fab88975a07932b89382a0ed593d3d21df23395440cfd9a067a917
+    hetionet/drugcentral:
+      repo: https://github.com/dhimmel/drugcentral
+      commit: 0e085ddb6aa42be367c85eba424edea716bebd94
+      paths: [/rephetio]
+      file: rephetio/drug-to-class.tsv
+      sha256: 9b6fb462b7c5db1265063e33403b987fa5196f06d402262cb9f8d96508791774
+    hetionet/medline:
+      repo: https://github.com/dhimmel/medline
+      commit: 0c9e2905ccf8aae00af5217255826fe46cba3d30
+      paths: [/data/disease-disease-cooccurrence.tsv]
+      file: data/disease-disease-cooccurrence.tsv
+      sha256: b34fc5fbf23c8a2fea9570d2d2a18b2872e059bbb09cc46f9029556a7623e474
+    medquad:
+      repo: https://github.com/abachaa/MedQuAD
+      commit: 577bd37b96c02d1833b2c9eed2de9f96964e96cb
+      paths: ["/*_QA*"]
+      file: 2_GARD_QA/0000004.xml
+      sha256: 1da32aeb044aabf8be0320118e481a490c7ec6cd5aafaf5fc10b8f9c89f7489d
+    liveqa:
+      repo: https://github.com/abachaa/LiveQA_MedicalTask_TREC2017
+      commit: 3f5a42ccbaa0b8ff1c665a6dc23785740ab0f09f
+      paths: [/TestDataset]
+      file: TestDataset/TREC-2017-LiveQA-Medical-Test.xml
+      sha256: be321b6708d1cfffe7117ac36fb98c88ad0b457185b48cc6cec80fbf810e8046
 
 workflows:
-  pretrain: [fetch, prepare, pretrain-default]
+  pretrain: [fetch, prepare, pretrain-default, pretrain-accurate, pretrain-multilingual]
   benchmark: [fetch, prepare, set-aside, zero-shot, speed, search, trained]
+  paper: [fetch, prepare, paper-tables, paper-rescoring]
+  paper-quick: [fetch, paper-quick-tables]
+  capsule-nlu: [fetch, capsule-nlu-results]
+  structured-intent: [fetch, structured-intent-results]
+  pairs: [fetch, pairs-results]
 
 commands:
   - name: fetch
@@ -114,14 +151,26 @@ commands:
     help: Train the `default` model into training/shipped/default. An interrupted run resumes.
     script:
       - python -m spacy_ecrf.pretraining.train configs/pretrain/default.toml corpus/pretrain training/default
-      - python -m spacy_ecrf.pretraining.train configs/pretrain/default-mixed.toml corpus/pretrain training/mixed
-      - python -m spacy_ecrf.pretraining.train configs/pretrain/default-roles.toml corpus/pretrain training/roles
-      - >-
-        python -m spacy_ecrf.pretraining.finish corpus/pretrain training/shipped/default
-        training/mixed/model training/roles/model
+      - python -m spacy_ecrf.pretraining.finish corpus/pretrain training/shipped/default training/default/model
       - python -m spacy_ecrf.pretraining.rehearsal corpus/pretrain training/shipped/rehearsal.json.xz
-    deps: [configs/pretrain, corpus/pretrain/train.json.xz]
-    outputs: [training/shipped]
+    deps: [configs/pretrain/default.toml, corpus/pretrain/train.json.xz]
+    outputs: [training/shipped/default]
+
+  - name: pretrain-accurate
+    help: Train the `accurate` model into training/shipped/accurate. An interrupted run resumes.
+    script:
+      - python -m spacy_ecrf.pretraining.train configs/pretrain/accurate.toml corpus/pretrain training/accurate
+      - python -m spacy_ecrf.pretraining.finish corpus/pretrain training/shipped/accurate training/accurate/model
+    deps: [configs/pretrain/accurate.toml, corpus/pretrain/train.json.xz]
+    outputs: [training/shipped/accurate]
+
+  - name: pretrain-multilingual
+    help: Train the `multilingual` model into training/shipped/multilingual. An interrupted run resumes.
+    script:
+      - python -m spacy_ecrf.pretraining.train configs/pretrain/multilingual.toml corpus/pretrain training/multilingual
+      - python -m spacy_ecrf.pretraining.finish corpus/pretrain training/shipped/multilingual training/multilingual/model
+    deps: [configs/pretrain/multilingual.toml, corpus/pretrain/train.json.xz]
+    outputs: [training/shipped/multilingual]
 
   - name: zero-shot
     help: Measure accuracy with no training.
@@ -140,7 +189,7 @@ commands:
     no_skip: true
 
   - name: speed
-    help: Measure speed and memory beside the peers. Needs en_core_web_sm.
+    help: Measure speed and memory beside the peers. Needs en_core_web_sm and transformers.
     script:
       - >-
         python -m spacy_ecrf.benchmarks.speed assets/corpora --model "${vars.model}"
@@ -161,4 +210,49 @@ commands:
       - >-
         python -m spacy_ecrf.benchmarks.trained assets/corpora --model "${vars.model}"
         --output metrics/trained.json
+    no_skip: true
+
+  - name: paper-tables
+    help: Train the paper's models on its tasks, and write its tables and figures. Resumes.
+    script:
+      - python -m spacy_ecrf.benchmarks.paper assets/corpora training/paper
+    no_skip: true
+
+  - name: paper-quick-tables
+    help: The same for two rows and one seed, with short runs.
+    script:
+      - python -m spacy_ecrf.benchmarks.paper assets/corpora training/paper-quick --quick
+    no_skip: true
+
+  - name: paper-rescoring
+    help: Measure rescoring by the sequence of slots.
+    script:
+      - python -m spacy_ecrf.benchmarks.rescoring assets/corpora --output metrics/rescoring.json
+    no_skip: true
+
+  - name: capsule-nlu-results
+    help: Train Capsule-NLU from scratch, without re-routing, and on the pretrained encoder.
+    script:
+      - >-
+        python -m spacy_ecrf.benchmarks.trained assets/corpora snips atis --seed "${vars.seed}"
+        --config capsule_nlu.cfg --output metrics/capsule_nlu.json
+      - >-
+        python -m spacy_ecrf.benchmarks.trained assets/corpora snips atis --seed "${vars.seed}"
+        --config capsule_nlu.cfg --overrides '{"components.capsule_nlu.model.reroute":false}'
+        --output metrics/capsule_nlu_no_rerouting.json
+      - >-
+        python -m spacy_ecrf.benchmarks.trained assets/corpora snips atis --seed "${vars.seed}"
+        --config capsule_nlu_pretrained.cfg --output metrics/capsule_nlu_pretrained.json
+    no_skip: true
+
+  - name: structured-intent-results
+    help: Compare the structured-intent models. Resumes. Needs scikit-learn and en_core_web_sm.
+    script:
+      - python -m spacy_ecrf.benchmarks.structured assets/corpora --output metrics/structured_intent.json
+    no_skip: true
+
+  - name: pairs-results
+    help: Measure generated pairs against those set aside.
+    script:
+      - python -m spacy_ecrf.benchmarks.pairs assets/corpora --output metrics/pairs.json
     no_skip: true

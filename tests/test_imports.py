@@ -56,3 +56,12 @@ def test_imports_go_one_way():
                 root, layer, *_ = f"{target}.{node.names[0].name}".split(".")
                 if root == "spacy_ecrf" and layer in depth and layer != parts[0]:
                     assert depth[layer] < depth[parts[0]], f"{path} imports {target}"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="counts threads under /proc")
+def test_onnx_runtime_starts_no_telemetry_thread():
+    count = "print(len(os.listdir('/proc/self/task')), 'ORT_DISABLE_TELEMETRY' in os.environ)"
+    code = f"import os, numpy; {count}; import spacy_ecrf.nn.runtime; {count}"
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    before, after = done.stdout.splitlines()
+    assert before == after

@@ -17,7 +17,8 @@ from .workload import Workload
 from .zero_shot import slot_f1
 
 _MEASURE_STREAM = """
-import itertools, json, resource, sys, spacy
+import itertools, json, sys, spacy
+from spacy_ecrf.benchmarks.timing import peak_megabytes
 job = json.load(sys.stdin)
 nlp = spacy.load(job["pipeline"])
 # The number makes a new word in every text.
@@ -26,7 +27,7 @@ for part in range(job["n_texts"] // 1000):
     with nlp.memory_zone():
         for doc in nlp.pipe(itertools.islice(texts, 1000)):
             pass
-    print(resource.getrusage(0).ru_maxrss / 1024)
+    print(peak_megabytes())
 """
 
 

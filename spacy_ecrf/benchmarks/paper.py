@@ -7,6 +7,7 @@ from pathlib import Path
 from random import Random
 from statistics import mean, stdev
 from typing import Any
+from zlib import crc32
 
 import spacy
 import srsly
@@ -89,7 +90,9 @@ class Experiments:
         return path
 
     def run_folder(self, row: str, model: str, seed: int) -> Path:
-        return self.folder / row.replace(" ", "_").replace(":", "-") / f"{model}-{seed}"
+        """Runs with other overrides are kept apart, so that none is taken for another."""
+        variant = f"-{crc32(repr(self.overrides).encode()):x}" if self.overrides else ""
+        return self.folder / row.replace(" ", "_").replace(":", "-") / f"{model}-{seed}{variant}"
 
     def pipeline(self, row: str, model: str, seed: int) -> spacy.Language:
         """A trained run, with the slots of its test domain."""

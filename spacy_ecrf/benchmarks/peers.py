@@ -4,14 +4,13 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 import torch
-from onnxruntime.quantization import quantize_dynamic
 from tokenizers import Tokenizer
 
 from ..nn.checkpoints import find_file
 from ..nn.graph import RUNTIME_OPS, Graph
 from ..nn.pieces import Splitter
+from ..nn.runtime import onnxruntime
 from .timing import best_times
 
 _EXPORT = "Xenova/all-MiniLM-L6-v2"
@@ -35,6 +34,8 @@ class BareEncoder:
     """The base encoder of `default` alone, quantized by ONNX Runtime's own tools."""
 
     def __init__(self) -> None:
+        from onnxruntime.quantization import quantize_dynamic
+
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         with tempfile.TemporaryDirectory() as folder:

@@ -27,6 +27,7 @@ def run_parts(parts: Mapping[str, Callable[[], Figures]], arguments: Any) -> Non
     figures = {}
     for name in arguments.parts or parts:
         for label, figure in parts[name]():
+            assert label not in figures, f"Two figures are called {label!r}."
             figures[label] = round(float(figure), 3)
             print(f"{label:<72}{figure:>10.3f}", flush=True)
     if arguments.output:

@@ -62,9 +62,9 @@ def _compare(name: str, tagger: Tagger, train: list, test: list, settings: dict)
     scores = [_f1(choices, rescorer.best(choices)) for rescorer in rescorers]
     seconds[2] += (time.process_time() - start) / _N_SEEDS
     yield f"{name}: F1", _f1(choices, (choice.readings[0] for choice in choices))
-    yield "  rescored", mean(scores)
-    yield "  its range over seeds", max(scores) - min(scores)
-    yield "  its speed, as a share", seconds[1] / seconds[2]
+    yield f"{name}: rescored", mean(scores)
+    yield f"{name}: its range over seeds", max(scores) - min(scores)
+    yield f"{name}: its speed, as a share", seconds[1] / seconds[2]
 
 
 def zero_shot(arguments: argparse.Namespace, settings: dict[str, Any]) -> Figures:

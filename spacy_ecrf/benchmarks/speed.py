@@ -28,7 +28,8 @@ _GLINER_TEXTS = 64
 _TYPES = {"timeRange": "date", "party_size_number": "integer", "rating_value": "integer"}
 _LISTED = ("music_item", "object_type", "rating_unit", "service", "restaurant_type")
 _MEASURE_TAGGING = """
-import json, resource, sys, time
+import json, sys, time
+from spacy_ecrf.benchmarks.timing import peak_megabytes
 import spacy, torch
 job = json.load(sys.stdin)
 start = time.perf_counter()
@@ -38,7 +39,7 @@ nlp("a first text")
 ready = time.perf_counter()
 for doc in nlp.pipe(job["texts"]):
     pass
-print(ready - start, time.perf_counter() - ready, resource.getrusage(0).ru_maxrss / 1024)
+print(ready - start, time.perf_counter() - ready, peak_megabytes())
 """
 _MEASURE_BLANK = """
 import time, spacy
@@ -157,7 +158,11 @@ def main() -> None:
     restart_on_one_thread()
     print(platform.processor() or platform.machine(), torch.backends.cpu.get_cpu_capability())
     speed = Speed(Corpora(arguments.corpora, arguments.assets), arguments.model, arguments.texts)
-    distilled = Distilled(speed, arguments.distilled, arguments.teacher)
+    distilled = Distilled(
+        speed,
+        arguments.distilled / Path(arguments.teacher or arguments.model).name,
+        arguments.teacher,
+    )
     names = "peers gliner many_slots long_list features long_doc footprint"
     parts = {name: getattr(speed, name) for name in names.split()}
     parts |= {f"distilled_{x}": getattr(distilled, x) for x in ("accuracy", "speed", "stream")}

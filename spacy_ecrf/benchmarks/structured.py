@@ -98,6 +98,10 @@ class Comparison:
         if not is_pretrained:
             own = config["components"]["structured_intent"]
             own["model"]["objective"] = "CTI" if model == "NNID-JM" else model
+            weights = {"CI": (1, 0), "CTI": (0, 1), "NNID-JM": (0, 1)}.get(model, (0.3, 0.7))
+            config["training"]["score_weights"] = dict(
+                zip(("concepts_f", "transitions_f"), weights)
+            )
             tags = {"factory": "spacy_ecrf_known_tags"}
             config["components"] = {"tags": tags, "structured_intent": own}
             config["nlp"]["pipeline"] = list(config["components"])

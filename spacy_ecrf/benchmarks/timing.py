@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -38,3 +39,9 @@ def restart_on_one_thread() -> None:
     if os.environ.get(THREADS) != "1":
         command = [sys.executable, *sys.orig_argv[1:]]
         sys.exit(subprocess.call(command, env=os.environ | {THREADS: "1"}))
+
+
+def peak_megabytes() -> float:
+    """On Linux. `getrusage` would start a new process at its parent's peak."""
+    status = Path("/proc/self/status").read_text()
+    return int(status.split("VmHWM:")[1].split()[0]) / 1024

@@ -58,7 +58,7 @@ class Workload:
         for way, job in ways.items():
             ours, theirs = best_times(job(nlp), job(self.ner))
             yield f"{name}, {way}: texts a second", len(self.texts) / ours
-            yield "  ner's", len(self.texts) / theirs
+            yield f"  ner beside {name}, {way}", len(self.texts) / theirs
             yield f"  {name}, {way}, against ner", theirs / ours
         for kind, texts in self.other_texts.items():
             yield f"{name}, nlp.pipe on {kind}, against ner", self.relative(nlp, self.ner, texts)

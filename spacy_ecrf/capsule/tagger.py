@@ -15,7 +15,7 @@ from ..matching import N_CUES
 from ..nn.chain import N_KINDS, Array
 from ..nn.text_network import word_mask
 from ..schema import Schema
-from ..windows import MAX_WINDOW_WORDS
+from ..windows import WHOLE_TEXT_WORDS
 from .network import ABSENT_MARGIN, PRESENT_MARGIN, CapsuleNetwork
 
 # From a capsule's length to a score, where "no intent" scores 0: just above an absent intent's.
@@ -75,8 +75,11 @@ class CapsuleTagger(BatchTagger):
     def heat_maps(self, request: Request) -> list[HeatMap]:
         """The agreement values of each iteration, for the capsules that matter most."""
         words, shape = request.text.words, self.network.shape
-        routing = self.network.read([words[:MAX_WINDOW_WORDS]])
-        words = words[: routing.tags.shape[1]]
+        if len(words) > WHOLE_TEXT_WORDS:
+            raise ValueError(
+                f"A text of over {WHOLE_TEXT_WORDS} words is routed in parts. Explain one of them."
+            )
+        routing = self.network.read([words])
         names = ["O", *(f"{kind}-{slot}" for slot in shape.slots for kind in "BI")]
         tags = _strongest(routing.tags[0].amax(0), _DRAWN_TAGS)
         intents = _strongest(routing.intent_lengths[0], _DRAWN_INTENTS)

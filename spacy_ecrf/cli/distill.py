@@ -1,6 +1,6 @@
 """The `distill` command."""
 
-import json
+import hashlib
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +8,8 @@ import typer
 
 from ..files import check_replaceable, read_text, replacing
 from .loading import LangOption, ModelOption, PipelineOption, SchemaOption, load_pipeline
+
+_RECEIPT = "distilled.sha256"
 
 
 def distill(
@@ -39,6 +41,7 @@ def distill(
     check_replaceable(output, _earlier_student(output))
     with replacing(output) as temporary:
         small.to_disk(temporary)
+        (temporary / _RECEIPT).write_text(_digest(temporary))
     figures = [f"slot F1 {100 * agreement['slots_f']:.1f}"] if component.labels else []
     if agreement["intent_acc"] is not None:
         figures.append(f"intent accuracy {100 * agreement['intent_acc']:.1f}")
@@ -47,7 +50,15 @@ def distill(
 
 
 def _earlier_student(output: Path) -> list[str]:
-    """The names of its files, if `output` is one. No other pipeline is ever replaced."""
-    meta = json.loads(read_text(output / "meta.json")) if (output / "meta.json").is_file() else {}
-    own = ["config.cfg", "meta.json", "tokenizer", "vocab"]
-    return own + meta["components"] if meta.get("name") == "distilled" else []
+    """The names in `output`, if it is just as an earlier run left it. Nothing else is replaced."""
+    if (output / _RECEIPT).is_file() and read_text(output / _RECEIPT) == _digest(output):
+        return [path.name for path in output.iterdir()]
+    return []
+
+
+def _digest(folder: Path) -> str:
+    digest = hashlib.sha256()
+    for path in sorted(folder.rglob("*")):
+        if path.is_file() and path.name != _RECEIPT:
+            digest.update(path.relative_to(folder).as_posix().encode() + path.read_bytes())
+    return digest.hexdigest()

@@ -17,7 +17,10 @@ from ..files import replacing
 
 
 def fetch(name: str, source: dict[str, Any], folder: Path, mirror: Path | None) -> None:
-    """A mirror holds each corpus as a folder NAME, or as NAME.tar.xz with that folder inside."""
+    """A mirror holds each corpus as a folder NAME, or as NAME.tar.xz with that folder inside.
+
+    The parts of one corpus are named NAME/PART.
+    """
     if not (folder / name).exists():
         with replacing(folder / name) as temporary:
             if mirror is None:
@@ -25,8 +28,10 @@ def fetch(name: str, source: dict[str, Any], folder: Path, mirror: Path | None) 
             elif (mirror / name).is_dir():
                 shutil.copytree(mirror / name, temporary)
             else:
-                with tarfile.open(mirror / f"{name}.tar.xz") as archive:
-                    archive.extractall(temporary.parent, filter="data")
+                unpacked = temporary.with_name("unpacked")
+                with tarfile.open(mirror / f"{Path(name).parts[0]}.tar.xz") as archive:
+                    archive.extractall(unpacked, filter="data")
+                (unpacked / name).rename(temporary)
             _verify(source, temporary)
     _verify(source, folder / name)
 

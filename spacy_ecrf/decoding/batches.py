@@ -9,6 +9,7 @@ import torch
 
 from ..nn.text_network import TextNetwork
 from .decode import Decoder
+from .device import batch_size
 from .encoding import Encoding
 from .prepared import PreparedSchema, Request, Result
 from .pruning import Pruning
@@ -62,9 +63,10 @@ class BatchTagger:
             indices.sort(key=lambda index: len(requests[index].text.words))
         reader = self.READER(requests, self._encode, self.pruning)
         reader.read(chain.from_iterable(by_schema.values()))
+        size = batch_size(_TEXTS_PER_DECODE, self.device)
         for schema, indices in by_schema.items():
-            for start in range(0, len(indices), _TEXTS_PER_DECODE):
-                part = indices[start : start + _TEXTS_PER_DECODE]
+            for start in range(0, len(indices), size):
+                part = indices[start : start + size]
                 vectors = reader.text_vectors(part) if len(schema.intents) else None
                 variants = Variants([requests[i] for i in part], vectors, exclusive_intents)
                 yield part, Decoder([reader.rows[i] for i in part], schema, variants)

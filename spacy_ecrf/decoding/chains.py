@@ -5,10 +5,11 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+import torch
 
 from ..nn import chain
 from ..nn.chain import FIRST, FORBIDDEN, INSIDE, LAST, N_KINDS, ONLY
-from .device import fetch, put
+from .device import batch_size, fetch, put
 from .prepared import PreparedSchema
 from .rows import Row
 from .variants import Variants
@@ -33,13 +34,15 @@ class Candidates(NamedTuple):
     probabilities: np.ndarray
 
 
-def group_rows(rows: list[tuple[int, Row]], n_variants: int) -> Iterator[list[tuple[int, Row]]]:
+def group_rows(
+    rows: list[tuple[int, Row]], n_variants: int, device: torch.device | None
+) -> Iterator[list[tuple[int, Row]]]:
     """Group (text, row) pairs so that little is padded."""
     group: list[tuple[int, Row]] = []
-    n_words = 0
+    n_words, most_cells = 0, batch_size(_CELLS_PER_BATCH, device)
     for item in sorted(rows, key=lambda item: (len(item[1].slots), len(item[1].nodes))):
         n_tags, n_words = 1 + N_KINDS * len(item[1].slots), max(n_words, len(item[1].nodes))
-        if group and len(group) * n_tags * max(n_tags, n_words * n_variants) > _CELLS_PER_BATCH:
+        if group and len(group) * n_tags * max(n_tags, n_words * n_variants) > most_cells:
             yield group
             group, n_words = [], len(item[1].nodes)
         group.append(item)

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..nn.chain import FIRST, N_KINDS, ONLY
 from .chains import Candidates, Chains, group_rows
+from .device import batch_size
 from .prepared import PreparedSchema, Reading, Result, SlotSpan
 from .rows import Row
 from .search import Search
@@ -26,9 +27,9 @@ class Decoder:
         self.schema, self.variants = schema, variants
         self.n_texts = len(rows)
         items = [(text, row) for text, own in enumerate(rows) for row in own if len(row.slots)]
-        self._groups = list(group_rows(items, variants.priors.shape[1]))
+        self._groups = list(group_rows(items, variants.priors.shape[1], schema.device))
         self._kept: list[Chains] | None = None
-        if len(items) <= _MOST_KEPT_ROWS:
+        if len(items) <= batch_size(_MOST_KEPT_ROWS, schema.device):
             self._kept = list(self.chains())
 
         self.sums = np.zeros(variants.priors.shape)

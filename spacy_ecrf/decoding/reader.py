@@ -10,7 +10,7 @@ import torch
 from ..nn.chain import Array
 from ..nn.head import by_rarity, text_vectors
 from ..windows import Window, windows
-from .device import fetch, put
+from .device import batch_size, fetch, put
 from .encoding import Encoding
 from .prepared import PreparedSchema, Request
 from .pruning import Pruning
@@ -42,13 +42,13 @@ class Reader:
     def read(self, order: Iterable[int]) -> None:
         """Read these texts. Those that share a schema are best kept together."""
         block: list[tuple[int, Window]] = []
-        n_words = 0
+        n_words, most_words = 0, batch_size(_WORDS_PER_BLOCK, self.encode.device)
         for index in order:
             text, _, _, sentence_starts = self.requests[index]
             for window in windows(text, sentence_starts) if text.words else ():
                 block.append((index, window))
                 n_words += window.end - window.start
-                if n_words >= _WORDS_PER_BLOCK:
+                if n_words >= most_words:
                     self._read_block(block)
                     block, n_words = [], 0
         if block:
@@ -78,14 +78,14 @@ class Reader:
             self._add_sums([core.text for core in cores], bounds, states, ids)
         if len(ids) > len(words):
             states = self._sum_runs(states, word_bounds[:-1])
-        first = 0
+        first, most_nodes = 0, batch_size(_NODES_PER_CALL, self.encode.device)
         for index, core in enumerate(cores, 1):
             schema = self.requests[core.text].schema
             n_nodes = (core.end - cores[first].start) * schema.nodes_per_word
             if (
                 index == len(cores)
                 or self.requests[cores[index].text].schema is not schema
-                or n_nodes > _NODES_PER_CALL
+                or n_nodes > most_nodes
             ):
                 if n_nodes:
                     self._score(cores[first:index], states)

@@ -30,25 +30,13 @@ class Graph:
         return outputs
 
     def session(self, output: str, n_threads: int) -> Any:
-        import onnxruntime
+        from .runtime import open_session
 
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = n_threads
-        options.log_severity_level = 3
-        # Shapes change with every call, and idle workers must not burn the application's cores.
-        options.enable_mem_pattern = False
-        options.add_session_config_entry("session.force_spinning_stop", "1")
         helper = self._onnx.helper
         self._graph.output.append(self._declare(output, None))
         opsets = [helper.make_opsetid("", 20), helper.make_opsetid(RUNTIME_OPS, 1)]
         model = helper.make_model(self._graph, opset_imports=opsets, ir_version=9)
-        # The fused form of "add, then normalise" is several times slower than its two parts.
-        return onnxruntime.InferenceSession(
-            model.SerializeToString(),
-            options,
-            ["CPUExecutionProvider"],
-            disabled_optimizers=["SkipLayerNormFusion"],
-        )
+        return open_session(model.SerializeToString(), n_threads)
 
     def _declare(self, name: str, dimensions: tuple | None) -> Any:
         onnx = self._onnx

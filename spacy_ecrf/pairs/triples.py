@@ -52,7 +52,8 @@ def _from_docs(path: Path, key: str) -> Iterator[Triple]:
     from ..pipeline.corpus import read_docs
 
     for doc in read_docs(path, Vocab()):
-        values = sorted({(span.label_, span.text) for span in doc.spans.get(key, ())})
+        spans = (span for span in doc.spans.get(key, ()) if span.text.strip())
+        values = sorted({(span.label_, span.text.strip()) for span in spans})
         for (first, head), (second, tail) in combinations(values, 2):
             if first != second:
                 yield Triple(head, f"{first}/{second}", tail)

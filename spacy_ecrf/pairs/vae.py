@@ -28,6 +28,11 @@ class Settings:
     translate: bool = True
     seed: int = 0
 
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            if type(value) in (int, float) and name != "seed" and not value > 0:
+                raise ValueError(f"The setting {name} must be above 0, not {value}.")
+
 
 class CRVAE(nn.Module):
     def __init__(self, settings: Settings, n_relations: int) -> None:

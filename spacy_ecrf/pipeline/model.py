@@ -21,6 +21,10 @@ class Holder(nn.Module):
         super().__init__()
         self.source, self.quantize, self.steps_without_edges = source, quantize, steps_without_edges
         self.network: TextNetwork | None = None
+        # Thinc keeps its device for each thread, and the first text may come on another. Only CUDA
+        # is used, since the chain needs float64, which Apple's GPUs lack.
+        device = get_torch_default_device()
+        self.device = device if device.type == "cuda" else torch.device("cpu")
         self._engine: Any = None
         self._lock = threading.RLock()
 
@@ -43,7 +47,7 @@ class Holder(nn.Module):
         return self
 
     def set_network(self, network: TextNetwork) -> None:
-        self.network = network.to(get_torch_default_device())
+        self.network = network.to(self.device)
         self.weights_changed()
 
     def weights_changed(self) -> None:

@@ -31,6 +31,7 @@ class StructuredIntent(TorchPipe):
             raise ValueError(f"threshold must be from 0 to 1, not {threshold}.")
         self.vocab, self.model, self.name = vocab, model, name
         self.cfg = {"threshold": threshold}
+        self._configured_threshold = threshold
         self.graph = self._configured_graph = IntentGraph.parse(graph)
 
     @property
@@ -41,7 +42,7 @@ class StructuredIntent(TorchPipe):
     def label_data(self) -> dict[str, Any]:
         return self.graph.to_data()
 
-    def add_transition(self, source: str, target: str, **descriptions: str) -> None:
+    def add_transition(self, source: str, target: str, /, **descriptions: str) -> None:
         """Describe an end that is a new concept by its name, as in `dose="how much to take"`."""
         data = self.graph.to_data()
         new = [name for name in dict.fromkeys([source, target]) if name not in self.graph.names]
@@ -76,7 +77,10 @@ class StructuredIntent(TorchPipe):
         self, doc: Doc, concepts: np.ndarray, transitions: np.ndarray, attention: np.ndarray
     ) -> dict[str, Any]:
         graph, threshold = self.graph, self.cfg["threshold"]
-        kept = [n for n in np.argsort(-transitions, kind="stable") if transitions[n] >= threshold]
+        # The baselines train only one of the two outputs.
+        objective = holder_of(self.model).source.objective
+        ranked = np.argsort(-transitions, kind="stable") if objective != "CI" else ()
+        kept = [n for n in ranked if transitions[n] >= threshold]
         is_kept = concepts >= threshold
         is_kept[graph.ends[kept].ravel()] = True
         tokens = [token.i for token in doc if not token.is_space]
@@ -90,7 +94,7 @@ class StructuredIntent(TorchPipe):
                     "attention": weights[m].tolist(),
                 }
                 for m in np.argsort(-concepts, kind="stable")
-                if is_kept[m]
+                if is_kept[m] and objective != "CTI"
             ],
             "transitions": [
                 dict(zip(("source", "target"), graph.transitions[n]), score=transitions[n].item())
@@ -213,9 +217,16 @@ class StructuredIntent(TorchPipe):
         return losses
 
     def _state(self) -> dict[str, Any]:
-        return {"graph": self.graph.to_data(), "configured": self._configured_graph.to_data()}
+        return {
+            "graph": self.graph.to_data(),
+            "threshold": self.cfg["threshold"],
+            "configured_graph": self._configured_graph.to_data(),
+            "configured_threshold": self._configured_threshold,
+        }
 
     def _restore(self, state: dict[str, Any]) -> None:
-        """A graph in the config wins if it has changed since saving."""
-        if self._configured_graph in (IntentGraph(), IntentGraph.parse(state["configured"])):
+        """The config wins where it has changed since saving. Elsewhere, run-time edits stand."""
+        if self._configured_graph in (IntentGraph(), IntentGraph.parse(state["configured_graph"])):
             self.graph = IntentGraph.parse(state["graph"])
+        if self._configured_threshold == state["configured_threshold"]:
+            self.cfg["threshold"] = state["threshold"]

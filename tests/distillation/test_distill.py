@@ -3,6 +3,7 @@
 import itertools
 import json
 import pickle
+import shutil
 
 import pytest
 import spacy
@@ -93,6 +94,14 @@ def test_labelled_texts_outweigh_the_teacher(folder, make_example):
     text = "fly from oslo to paris"
     assert len(found(spacy.load(folder / "teacher")(text))) == 2
     assert [span[:3] for span in found(spacy.load(folder / "taught")(text))] == [(17, 22, "city")]
+
+
+def test_a_student_that_was_changed_is_kept(folder, student):
+    changed = shutil.copytree(student, folder / "changed")
+    nlp = spacy.load(changed)
+    nlp.get_pipe("ecrf").remove_slot("seats")
+    nlp.to_disk(changed)
+    assert "Choose a new folder" in distill(folder, "changed").stderr
 
 
 @pytest.mark.parametrize("output", ["teacher", ".", "lines.txt"])

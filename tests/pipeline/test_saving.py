@@ -88,7 +88,7 @@ def test_damage_is_named(make_nlp, tiny_model, tiny_base, tmp_path):
 
 
 WORKERS = """
-import multiprocessing, sys, spacy, torch
+import multiprocessing, os, signal, sys, spacy, torch
 if __name__ == "__main__":
     multiprocessing.set_start_method(sys.argv[1])
     torch.set_num_threads(2)
@@ -103,6 +103,12 @@ if __name__ == "__main__":
     tag()
     n_slots = 3
     assert tag(n_process=2) == tag()
+    if sys.argv[1] == "fork":
+        # As in a pre-fork server, whose workers leave by the interpreter's ordinary exit.
+        if os.fork() == 0:
+            signal.alarm(60)
+            sys.exit(len(tag()) != 8)
+        assert os.wait()[1] == 0
 """
 
 
