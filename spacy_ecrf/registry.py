@@ -107,12 +107,13 @@ def transformer_crf(
     base: str | None = None,
     quantize: bool = True,
     rehearse: bool = True,
+    anchor: float = 0.0,
 ) -> Model:
     """A pretrained model by `name`. With no name, an untrained adapter and head on `base`."""
     from .pipeline.model import build_model
     from .pipeline.sources import TransformerSource
 
-    return build_model(TransformerSource(name, base, rehearse), quantize)
+    return build_model(TransformerSource(name, base, rehearse, anchor), quantize)
 
 
 @registry.architectures("spacy_ecrf.BiLSTMCRF.v1")

@@ -1,6 +1,6 @@
 """Thresholds, and ways to describe a slot, on the pretraining domains that were set aside."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from ..decoding.prepared import Request
@@ -21,13 +21,15 @@ def main() -> None:
     written = [domain for domain in domains if domain.corpus == "written"]
     tagger = Tagger(load_model(arguments.model))
 
+    def read(domain: PreparedDomain, n_texts: int, n_examples: int = 0) -> Iterator[tuple]:
+        lessons = plain_lessons(domain, n_texts, n_examples)
+        schema = tagger.prepare(replace(lessons[0].schema, intents=()))
+        return zip(lessons, tagger([Request(lesson.text, schema) for lesson in lessons]))
+
     def f1(chosen: list[PreparedDomain], n_texts: int, n_examples: int = 0) -> Callable:
         scores, right, n_gold = [], [], 0
         for domain in chosen:
-            lessons = plain_lessons(domain, n_texts, n_examples)
-            schema = tagger.prepare(replace(lessons[0].schema, intents=()))
-            results = tagger([Request(lesson.text, schema) for lesson in lessons])
-            for lesson, result in zip(lessons, results):
+            for lesson, result in read(domain, n_texts, n_examples):
                 scores += result.scores
                 right += [span in lesson.spans for span in result.readings[0].spans]
                 n_gold += len(lesson.spans)
@@ -51,7 +53,19 @@ def main() -> None:
                 f1(written, 30, count)(),
             )
 
-    run_parts({"thresholds": thresholds, "descriptions": descriptions}, arguments)
+    def roles() -> Figures:
+        right = []
+        for domain in (domain for domain in written if domain.role_groups):
+            names, groups = list(domain.slots), list(map(set, domain.role_groups))
+            for lesson, result in read(domain, 30):
+                found = {(start, end): slot for start, end, slot in result.readings[0].spans}
+                for start, end, slot in (span for span in lesson.spans if span[:2] in found):
+                    pair = {names[slot], names[found[start, end]]}
+                    right += [len(pair) == 1] * any(pair <= group for group in groups)
+        yield "written domains, values found for slots that differ by role", len(right)
+        yield "  given the right role (%)", 100 * sum(right) / len(right)
+
+    run_parts({"thresholds": thresholds, "descriptions": descriptions, "roles": roles}, arguments)
 
 
 if __name__ == "__main__":

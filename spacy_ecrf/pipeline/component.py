@@ -9,13 +9,14 @@ from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
-from spacy.training import Example, validate_examples, validate_get_examples
+from spacy.training import Example, validate_get_examples
 from spacy.util import minibatch
 from spacy.vocab import Vocab
-from thinc.api import Model, Optimizer, set_dropout_rate
+from thinc.api import Model
 
 from ..decoding.prepared import PreparedSchema, Reading, Request, Result
 from ..limits import MAX_N_BEST
+from ..nn.batch import Lesson
 from ..nn.pieces import label_words
 from ..schema import Schema, read_schema
 from ..values import ValueParser, parse_reference_time
@@ -28,8 +29,6 @@ from .words import Words, read_words
 
 # A sourced component is not initialised, so its data is judged after this many Docs.
 _DOCS_BEFORE_JUDGING = 200
-# The weight of the replayed texts' mean loss, against that of the user's own.
-_REPLAY_SHARE = 0.5
 
 
 class ElasticCRF(TorchPipe):
@@ -178,32 +177,14 @@ class ElasticCRF(TorchPipe):
             self._lesson_maker = LessonMaker(self.schema, *settings)
         return self._lesson_maker
 
-    def update(
-        self,
-        examples: Iterable[Example],
-        *,
-        drop: float = 0.0,
-        sgd: Optimizer | None = None,
-        losses: dict[str, float] | None = None,
-    ) -> dict[str, float]:
-        losses = {} if losses is None else losses
-        losses.setdefault(self.name, 0.0)
-        examples = list(examples)
-        validate_examples(examples, "ElasticCRF.update")
+    def _lessons(self, examples: list[Example]) -> list[Lesson]:
         maker = self.lesson_maker()
         lessons = maker(examples)
         if self._taught is None:
             if maker.tally.docs >= _DOCS_BEFORE_JUDGING or maker.tally.has_lost_spans:
                 maker.tally.require_usable()
             maker.tally.warn(self.name)
-        if lessons:
-            set_dropout_rate(self.model, drop)
-            losses[self.name] += self._backpropagate(lessons, 1.0)
-            if replayed := holder_of(self.model).source.replayed():
-                self._backpropagate(replayed, _REPLAY_SHARE)
-            if sgd not in (None, False):
-                self.finish_update(sgd)
-        return losses
+        return lessons
 
     def _state(self) -> dict[str, Any]:
         return {

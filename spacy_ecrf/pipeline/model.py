@@ -21,6 +21,7 @@ class Holder(nn.Module):
         super().__init__()
         self.source, self.quantize, self.steps_without_edges = source, quantize, steps_without_edges
         self.network: TextNetwork | None = None
+        self._starting_weights: dict[str, Tensor] = {}
         # Thinc keeps its device for each thread, and the first text may come on another. Only CUDA
         # is used, since the chain needs float64, which Apple's GPUs lack.
         device = get_torch_default_device()
@@ -47,7 +48,7 @@ class Holder(nn.Module):
         return self
 
     def set_network(self, network: TextNetwork) -> None:
-        self.network = network.to(self.device)
+        self.network, self._starting_weights = network.to(self.device), {}
         self.weights_changed()
 
     def weights_changed(self) -> None:
@@ -74,8 +75,19 @@ class Holder(nn.Module):
                 self._engine = self.source.engine(self.require_network(), self.quantize)
             return self._engine
 
+    def anchored(self, name: str, weight: Tensor) -> Tensor:
+        """Move a trained weight part of the way back to where it started (Wortsman et al. 2022).
+
+        That costs next to nothing on the user's data, and halves what is forgotten.
+        """
+        start = self._starting_weights.get(name)
+        return weight if start is None else weight.lerp(start, self.source.anchor)
+
     def forward(self, lessons: Sequence[Any], dropout: float) -> Tensor:
         network = self.require_network().train(self.training)
+        if self.source.anchor and not self._starting_weights:
+            trained = ((name, x) for name, x in self.named_parameters() if x.requires_grad)
+            self._starting_weights = {name: weight.detach().clone() for name, weight in trained}
         network.set_dropout(dropout)
         losses = network.losses(lessons, use_edges=self.steps_without_edges <= 0)
         self.steps_without_edges -= self.training

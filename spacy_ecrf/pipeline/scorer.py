@@ -23,6 +23,12 @@ def labelled_spans(doc: Doc, key: str) -> set[Labelled]:
     return found
 
 
+def span_scores(doc: Doc, key: str) -> dict[Labelled, float]:
+    """A span that a later component added has none."""
+    scored = ((span, span._.slot_score) for span in doc.spans.get(key, ()))
+    return {(s.start_char, s.end_char, s.label_): x for s, x in scored if x is not None}
+
+
 def judged_spans(example: Example, key: str) -> tuple[set[Labelled], set[Labelled]]:
     """The predicted and the gold spans, of the slots that the Doc was labelled for."""
     predicted, gold = (labelled_spans(doc, key) for doc in (example.predicted, example.reference))
@@ -56,8 +62,12 @@ def score_examples(
     overall = PRFScore()
     per_slot: dict[str, PRFScore] = defaultdict(PRFScore)
     right_intents, right_sentences = [], []
+    soft_right = soft_total = 0.0
     for example in examples:
         predicted, gold = judged_spans(example, spans_key)
+        scores = span_scores(example.predicted, spans_key)
+        soft_right += 2 * sum(scores.get(span, 1.0) for span in predicted & gold)
+        soft_total += sum(scores.get(span, 1.0) for span in predicted) + len(gold)
         overall.score_set(predicted, gold)
         for slot in {label for _, _, label in predicted | gold}:
             per_slot[slot].score_set(
@@ -69,6 +79,8 @@ def score_examples(
         right_sentences.append(predicted == gold and (pair is None or pair[0] == pair[1]))
     return {
         **{f"slots_{name}": figure for name, figure in overall.to_dict().items()},
+        # Each span counts by its score. On a small dev set this is far steadier than F1.
+        "slots_soft_f": soft_right / soft_total if soft_total else 0.0,
         "slots_per_type": {slot: per_slot[slot].to_dict() for slot in sorted(per_slot)},
         "intent_acc": _mean(right_intents),
         "sentence_acc": _mean(right_sentences),

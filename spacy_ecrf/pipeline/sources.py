@@ -22,6 +22,7 @@ class Source:
 
     NETWORK: Any = Network
     SHAPE: Any = HeadShape
+    anchor = 0.0
 
     def pretrained(self) -> Network | None:
         return None
@@ -46,10 +47,15 @@ class TransformerSource(Source):
     name: str | None
     base: str | None
     rehearse: bool
+    anchor: float = 0.0
 
     def __post_init__(self) -> None:
         if self.name is None and self.base is None:
             raise ValueError("The model needs a 'name', or a 'base' encoder to train from.")
+        if not 0 <= self.anchor < 1:
+            raise ValueError(f"anchor must be from 0 to below 1, not {self.anchor}.")
+        # A new adapter and head know nothing that is worth keeping.
+        self.anchor *= self.name is not None
 
     def pretrained(self) -> Network | None:
         return None if self.name is None else storage.load_model(self.name, self.base)

@@ -1,4 +1,4 @@
-"""What the components share: batching, optimizer steps and saving, around a `Holder`."""
+"""What the components share: batching, updates and saving, around a `Holder`."""
 
 import json
 from collections.abc import Callable, Iterable, Iterator
@@ -8,8 +8,9 @@ from typing import Any, Self
 import srsly
 from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
+from spacy.training import Example, validate_examples
 from spacy.util import minibatch
-from thinc.api import Optimizer, xp2torch
+from thinc.api import Optimizer, set_dropout_rate, xp2torch
 
 from ..files import replacing
 from ..nn import storage
@@ -17,6 +18,10 @@ from .model import holder_of
 
 
 class TorchPipe(TrainablePipe):
+    def _lessons(self, examples: list[Example]) -> list[Any]:
+        """What the network's `losses` takes."""
+        raise NotImplementedError
+
     def _state(self) -> dict[str, Any]:
         """What is saved beside the network, as JSON data."""
         raise NotImplementedError
@@ -48,9 +53,30 @@ class TorchPipe(TrainablePipe):
         yield from self._tag_or_isolate(docs[: len(docs) // 2])
         yield from self._tag_or_isolate(docs[len(docs) // 2 :])
 
-    def _backpropagate(self, lessons: list[Any], weight: float) -> float:
+    def update(
+        self,
+        examples: Iterable[Example],
+        *,
+        drop: float = 0.0,
+        sgd: Optimizer | None = None,
+        losses: dict[str, float] | None = None,
+    ) -> dict[str, float]:
+        losses = {} if losses is None else losses
+        losses.setdefault(self.name, 0.0)
+        examples = list(examples)
+        validate_examples(examples, f"{type(self).__name__}.update")
+        if lessons := self._lessons(examples):
+            set_dropout_rate(self.model, drop)
+            losses[self.name] += self._backpropagate(lessons)
+            if replayed := holder_of(self.model).source.replayed():
+                self._backpropagate(replayed)
+            if sgd not in (None, False):
+                self.finish_update(sgd)
+        return losses
+
+    def _backpropagate(self, lessons: list[Any]) -> float:
         each, backprop = self.model.begin_update(lessons)
-        backprop(self.model.ops.alloc1f(len(each)) + weight / len(each))
+        backprop(self.model.ops.alloc1f(len(each)) + 1 / len(each))
         return float(each.mean())
 
     def finish_update(self, sgd: Optimizer) -> None:
@@ -61,7 +87,7 @@ class TorchPipe(TrainablePipe):
         """Swap in the optimizer's averages, which Thinc's own shim looks up by the wrong key."""
         holder, shim = holder_of(self.model), self.model.shims[0].id
         swapped = [
-            (parameter, parameter.data, xp2torch(params[shim, name]))
+            (parameter, parameter.data, holder.anchored(name, xp2torch(params[shim, name])))
             for name, parameter in holder.named_parameters()
             if (shim, name) in params
         ]

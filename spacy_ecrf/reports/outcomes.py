@@ -11,7 +11,14 @@ from spacy.util import minibatch
 from ..corpus.progress import progress
 from ..pipeline.component import ElasticCRF
 from ..pipeline.corpus import DocBinCorpus, read_docs
-from ..pipeline.scorer import Labelled, judged_intents, judged_spans, labelled_spans, score_examples
+from ..pipeline.scorer import (
+    Labelled,
+    judged_intents,
+    judged_spans,
+    labelled_spans,
+    score_examples,
+    span_scores,
+)
 from ..schema import SchemaError, normalize
 
 # A slot's name, and a normalised text that fills it.
@@ -47,11 +54,7 @@ def judge(nlp: Language, component: ElasticCRF, path: Path) -> tuple[dict[str, A
             doc = example.predicted
             found, gold = judged_spans(example, key)
             # A span that a later component added has no score, and no threshold drops it.
-            scores = {
-                (span.start_char, span.end_char, span.label_): span._.slot_score
-                for span in doc.spans[key]
-                if span._.slot_score is not None
-            }
+            scores = span_scores(doc, key)
             scores = {span: scores.get(span, 1.0) for span in found}
             doc.spans[key] = [
                 span

@@ -8,9 +8,9 @@ import numpy as np
 from spacy.language import Language
 from spacy.scorer import PRFScore
 from spacy.tokens import Doc
-from spacy.training import Example, validate_examples, validate_get_examples
+from spacy.training import Example, validate_get_examples
 from spacy.vocab import Vocab
-from thinc.api import Model, Optimizer, set_dropout_rate
+from thinc.api import Model
 
 from ..heat_map import HeatMap
 from ..pipeline.model import holder_of
@@ -170,7 +170,7 @@ class StructuredIntent(TorchPipe):
             if name == self.name:
                 break
             docs = earlier.pipe(docs) if hasattr(earlier, "pipe") else map(earlier, docs)
-        lessons = self._lessons(docs, examples)
+        lessons = self._lessons(examples, docs)
         if not lessons:
             raise ValueError(
                 "There is nothing to train on: no Doc has doc._.intent_graph. Save DocBins with "
@@ -178,9 +178,10 @@ class StructuredIntent(TorchPipe):
             )
         holder.set_network(holder.source.untrained([x.question for x in lessons], self.graph))
 
-    def _lessons(self, docs: Iterable[Doc], examples: list[Example]) -> list[GraphLesson]:
+    def _lessons(self, examples: list[Example], docs: Iterable[Doc] = ()) -> list[GraphLesson]:
+        """`docs` stand in for the examples' own predicted Docs."""
         graph, lessons = self.graph, []
-        for doc, example in zip(docs, examples):
+        for doc, example in zip(docs or (x.predicted for x in examples), examples):
             gold = example.reference._.intent_graph
             if gold is None or not doc.text.strip():
                 continue
@@ -196,25 +197,6 @@ class StructuredIntent(TorchPipe):
             )
             lessons.append(GraphLesson(self._question(doc), graph, *flags))
         return lessons
-
-    def update(
-        self,
-        examples: Iterable[Example],
-        *,
-        drop: float = 0.0,
-        sgd: Optimizer | None = None,
-        losses: dict[str, float] | None = None,
-    ) -> dict[str, float]:
-        losses = {} if losses is None else losses
-        losses.setdefault(self.name, 0.0)
-        examples = list(examples)
-        validate_examples(examples, "StructuredIntent.update")
-        if lessons := self._lessons((example.predicted for example in examples), examples):
-            set_dropout_rate(self.model, drop)
-            losses[self.name] += self._backpropagate(lessons, 1.0)
-            if sgd not in (None, False):
-                self.finish_update(sgd)
-        return losses
 
     def _state(self) -> dict[str, Any]:
         return {

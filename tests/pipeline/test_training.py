@@ -218,3 +218,15 @@ def test_rehearsal_teaches_intents_that_the_data_lacks(make_nlp, make_example, t
             nlp.get_pipe("ecrf").update([make_example(nlp, "from [Oslo](origin)")])
         gradients.append(holder_of(nlp.get_pipe("ecrf").model).network.head.intent_terms.grad)
     assert not gradients[0].any() and gradients[1].all()
+
+
+def test_anchored_weights_lie_between_the_start_and_the_average(make_nlp, make_data, tiny_model):
+    nlp = make_nlp(model={"name": str(tiny_model), "rehearse": False, "anchor": 0.25})
+    model, optimizer = nlp.get_pipe("ecrf").model, Adam(0.02, use_averages=True)
+    weight = holder_of(model).require_network().head.kinds
+    start = weight.detach().clone()
+    for _ in range(3):
+        nlp.update(make_data(nlp), sgd=optimizer)
+    average = torch.tensor(optimizer.averages[model.shims[0].id, "network.head.kinds"])
+    with nlp.use_params(optimizer.averages):
+        assert torch.allclose(weight, 0.25 * start + 0.75 * average, atol=1e-6)
