@@ -70,7 +70,12 @@ def find_file(base: str, name: str, revision: str | None = None) -> Path:
     if Path(base).is_dir():
         return Path(base, name)
     import huggingface_hub as hub
+    from huggingface_hub.constants import HF_HUB_CACHE
 
+    # The cache's documented layout. The hub's own look-up takes a fifth of a second to import.
+    snapshots = Path(HF_HUB_CACHE, f"models--{base.replace('/', '--')}", "snapshots")
+    if revision and (snapshots / revision / name).is_file():
+        return snapshots / revision / name
     cached = hub.try_to_load_from_cache(base, name, revision=revision)
     if isinstance(cached, str):
         return Path(cached)

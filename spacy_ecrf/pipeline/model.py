@@ -12,6 +12,8 @@ from ..nn import storage
 from ..nn.text_network import TextNetwork
 from .sources import Source
 
+_ANCHORED_STEPS = 250
+
 
 class Holder(nn.Module):
     """Holds the network once there is one. `add_pipe` never initialises, and a saved pipeline
@@ -22,6 +24,7 @@ class Holder(nn.Module):
         self.source, self.quantize, self.steps_without_edges = source, quantize, steps_without_edges
         self.network: TextNetwork | None = None
         self._starting_weights: dict[str, Tensor] = {}
+        self._n_steps = 0
         # Thinc keeps its device for each thread, and the first text may come on another. Only CUDA
         # is used, since the chain needs float64, which Apple's GPUs lack.
         device = get_torch_default_device()
@@ -51,6 +54,10 @@ class Holder(nn.Module):
         self.network, self._starting_weights = network.to(self.device), {}
         self.weights_changed()
 
+    def stepped(self) -> None:
+        self._n_steps += 1
+        self.weights_changed()
+
     def weights_changed(self) -> None:
         self._engine = None
 
@@ -78,10 +85,12 @@ class Holder(nn.Module):
     def anchored(self, name: str, weight: Tensor) -> Tensor:
         """Move a trained weight part of the way back to where it started (Wortsman et al. 2022).
 
-        That costs next to nothing on the user's data, and halves what is forgotten.
+        After a short run that costs next to nothing on the user's data, and halves what is
+        forgotten. After a long one it costs accuracy, so the share fades.
         """
         start = self._starting_weights.get(name)
-        return weight if start is None else weight.lerp(start, self.source.anchor)
+        share = self.source.anchor * _ANCHORED_STEPS / max(self._n_steps, _ANCHORED_STEPS)
+        return weight if start is None else weight.lerp(start, share)
 
     def forward(self, lessons: Sequence[Any], dropout: float) -> Tensor:
         network = self.require_network().train(self.training)

@@ -81,7 +81,7 @@ class TorchPipe(TrainablePipe):
 
     def finish_update(self, sgd: Optimizer) -> None:
         self.model.finish_update(sgd)
-        holder_of(self.model).weights_changed()
+        holder_of(self.model).stepped()
 
     def use_params(self, params: dict) -> Iterator[None]:
         """Swap in the optimizer's averages, which Thinc's own shim looks up by the wrong key."""

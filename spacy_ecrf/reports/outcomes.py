@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from spacy.language import Language
+from spacy.tokens import SpanGroup
 from spacy.training import Example
 from spacy.util import minibatch
 
@@ -56,11 +57,9 @@ def judge(nlp: Language, component: ElasticCRF, path: Path) -> tuple[dict[str, A
             # A span that a later component added has no score, and no threshold drops it.
             scores = span_scores(doc, key)
             scores = {span: scores.get(span, 1.0) for span in found}
-            doc.spans[key] = [
-                span
-                for span in doc.spans[key]
-                if span._.slot_score is None or span._.slot_score >= threshold
-            ]
+            group = doc.spans[key]
+            kept = [s for s in group if s._.slot_score is None or s._.slot_score >= threshold]
+            doc.spans[key] = SpanGroup(doc, name=key, attrs=group.attrs, spans=kept)
             predicted, _ = judged_spans(example, key)
             pair = judged_intents(example, intents, component.cfg["exclusive_intents"])
             outcomes.append(Outcome(doc.text, gold, predicted, scores, pair))

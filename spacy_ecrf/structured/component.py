@@ -78,7 +78,7 @@ class StructuredIntent(TorchPipe):
     ) -> dict[str, Any]:
         graph, threshold = self.graph, self.cfg["threshold"]
         # The baselines train only one of the two outputs.
-        objective = holder_of(self.model).source.objective
+        objective = holder_of(self.model).require_network().shape.objective
         ranked = np.argsort(-transitions, kind="stable") if objective != "CI" else ()
         kept = [n for n in ranked if transitions[n] >= threshold]
         is_kept = concepts >= threshold

@@ -8,6 +8,7 @@ from spacy.tokens import DocBin
 from typer.testing import CliRunner
 
 from spacy_ecrf.cli import app
+from spacy_ecrf.pairs.generator import PairGenerator
 from spacy_ecrf.pairs.triples import Triple, read_triples
 from spacy_ecrf.pairs.vae import CRVAE, Settings
 
@@ -54,11 +55,17 @@ def test_new_pairs_are_ranked_distinct_and_follow_the_pattern(model):
     assert generate(model, "--count", 30) == found
 
 
-def test_added_candidates_can_be_chosen(model, tmp_path):
-    names = [f"oslo oslo {letter}" for letter in "fghijklmnop"]
-    (tmp_path / "more.txt").write_text("\n".join([*names, "", "OSLO oslo a"]))
-    heads = {pair["head"] for pair in generate(model, "--candidates", tmp_path / "more.txt")}
-    assert heads & set(names) and "OSLO oslo a" not in heads
+def test_added_candidates_are_embedded_as_the_entities_were_and_can_be_chosen(model):
+    generator = PairGenerator.from_disk(model)
+    known = generator.entities
+    # With the same pieces as a known entity, in another order, it has the same mean.
+    generator.add_entities(["a oslo oslo", "", "OSLO oslo a", "city city z"])
+    assert set(generator.entities) - set(known) == {"a oslo oslo", "city city z"}
+    vectors = dict(zip(generator.entities, generator.vectors))
+    assert torch.allclose(vectors["a oslo oslo"], vectors["oslo oslo a"], atol=1e-3)
+    pair = torch.stack([vectors["oslo oslo b"], vectors["city city z"]])
+    generator.vae.decode = lambda codes, relations: pair.expand(len(codes), -1, -1)
+    assert generator.generate("in", 5) == [("oslo oslo b", "in", "city city z", 1.0)]
 
 
 def test_the_divergence_is_torchs():
