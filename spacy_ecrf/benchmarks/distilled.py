@@ -75,14 +75,19 @@ class Distilled:
         yield from self.make()
         nlp = spacy.load(self.student)
         yield from self.work.against_ner("Distilled, 39 slots and 7 intents", nlp)
+        yield from self.work.against_ner("Distilled, 10 slots", self._with_ten_slots())
+
+    def _with_ten_slots(self) -> spacy.Language:
+        nlp = spacy.load(self.student)
         component: Any = nlp.get_pipe("ecrf")
         ten = component.schema.with_slots({slot["name"] for slot in self.work.ten_slots})
         component.schema = Schema(ten.slots)
-        yield from self.work.against_ner("Distilled, 10 slots", nlp)
+        return nlp
 
     def stream(self) -> Figures:
         yield from self.make()
-        job = {"pipeline": str(self.student), "texts": self.work.texts, "n_texts": 1_000_000}
+        self._with_ten_slots().to_disk(path := self.folder / "ten_slots")
+        job = {"pipeline": str(path), "texts": self.work.texts, "n_texts": 1_000_000}
         peaks = in_new_process(_MEASURE_STREAM, job)
         yield "Peak MB after 100,000 texts in memory zones", peaks[len(peaks) // 10]
         yield "Peak MB after 1,000,000", peaks[-1]

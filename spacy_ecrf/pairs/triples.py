@@ -39,7 +39,7 @@ def distinct(rows: Iterable[Triple]) -> list[Triple]:
 
 def _from_table(path: Path) -> Iterator[Triple]:
     for origin, row in table_rows(path, Triple._fields, remedy="Add the line head,relation,tail."):
-        triple = Triple(*(row.get(column, "").strip() for column in Triple._fields))
+        triple = Triple(*(" ".join(row.get(column, "").split()) for column in Triple._fields))
         if not all(triple):
             raise ValueError(f"{origin}: the row has no {Triple._fields[triple.index('')]}.")
         yield triple

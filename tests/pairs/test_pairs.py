@@ -81,7 +81,7 @@ def test_the_divergence_is_torchs():
 
 def test_a_spreadsheet_as_people_save_it(tmp_path):
     content = (
-        "My pairs\r\n\r\nTail;HEAD;Relation\r\nThai; pad thai ;is\r\n;;\r\nthai;Pad Thai;IS\r\n"
+        "My pairs\r\n\r\nTail;HEAD;Relation\r\nThai; pad\xa0thai ;is\r\n;;\r\nthai;Pad Thai;IS\r\n"
     )
     (tmp_path / "pairs.csv").write_bytes(content.encode("utf-8-sig"))
     assert read_triples(tmp_path / "pairs.csv") == [Triple("pad thai", "is", "Thai")]
