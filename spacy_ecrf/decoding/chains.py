@@ -74,16 +74,15 @@ class Chains:
         self.edges = edges = schema.open_edges if is_shared else schema.edges(self.slots)
         if len(edges) < len(rows):
             self.edges = np.broadcast_to(edges, (len(rows), *edges.shape[1:]))
-        weights = _exp(self.nodes)[:, :, None]
+        weights = put(_exp(self.nodes)[:, :, None], self.device)
         if schema.schema.intents:
             own = self.texts[:, None], slice(None), self.slots
             terms = (part[own].swapaxes(1, 2) for part in (variants.allowed, variants.stray_costs))
             self.restrictions = chain.restrict(*terms)
-            factors = put(_exp(self.restrictions.astype(np.float32)), self.device)
-            weights = put(weights, self.device) * factors
+            weights = weights * put(_exp(self.restrictions.astype(np.float32)), self.device)
         else:
             self.restrictions = np.zeros((len(rows), 1, edges.shape[1]))
-        self.posterior = chain.Posterior(put(weights, self.device), put(_exp(edges), self.device))
+        self.posterior = chain.Posterior(weights, put(_exp(edges), self.device))
         self.log_partition = fetch(self.posterior.log_partition)
 
     def best_spans(self, variant: np.ndarray) -> tuple[chain.Spans, np.ndarray, np.ndarray]:

@@ -25,7 +25,6 @@ class Teacher:
     def __init__(self, nlp: Language, component: ElasticCRF, rng: Random) -> None:
         self.nlp, self.component, self.rng = nlp, component, rng
         self._swap = ValueSwapper(1.0, rng)
-        self._matcher = Matcher(component.schema)
 
     def read(self, texts: Iterable[str], n_best: int = 1) -> Iterator[Doc]:
         configured, self.component.cfg["n_best"] = self.component.cfg["n_best"], n_best
@@ -68,9 +67,9 @@ class Teacher:
             ]
             own = maker([example], in_part=False) * n_copies
             for lesson in own + maker(swapped, in_part=False):
-                yield from self._with_questions(lesson)
+                yield from self._with_questions(lesson, maker.matcher)
 
-    def _with_questions(self, lesson: Lesson) -> Iterator[Lesson]:
+    def _with_questions(self, lesson: Lesson, matcher: Matcher) -> Iterator[Lesson]:
         """Plain lines have no requested slots, so some are made up, with bare answers too."""
         draw = self.rng.random() if lesson.spans and not lesson.requested else 1
         if draw >= _REQUESTED_SHARE:
@@ -80,7 +79,7 @@ class Teacher:
         yield replace(lesson, requested=[slot])
         if draw < _BARE_ANSWER_SHARE:
             text, spans = lesson.text.part(start, end), [(0, end - start, slot)]
-            yield Lesson(text, lesson.schema, spans, requested=[slot], matches=self._matcher(text))
+            yield Lesson(text, lesson.schema, spans, requested=[slot], matches=matcher(text))
 
     def foreign_texts(self, count: int) -> list[str]:
         """Texts from other domains. Without them a student would find an intent in anything."""

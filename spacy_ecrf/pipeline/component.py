@@ -43,12 +43,10 @@ class ElasticCRF(TorchPipe):
         settings: dict[str, Any],
         scorer: Callable | None,
     ) -> None:
-        self.vocab, self.model, self.name, self.scorer = vocab, model, name, scorer
-        if not 0 <= settings["threshold"] <= 1:
-            raise ValueError(f"threshold must be from 0 to 1, not {settings['threshold']}.")
+        super().__init__(vocab, model, name, settings)
+        self.scorer = scorer
         if not 1 <= settings["n_best"] <= MAX_N_BEST:
             raise ValueError(f"n_best must be from 1 to {MAX_N_BEST}, not {settings['n_best']}.")
-        self.cfg = dict(settings)
         self.schema = Schema.parse(labels)
         # What the config said, to tell an override from an edit when loading.
         self._configured_schema, self._configured_settings = self.schema, dict(settings)

@@ -10,7 +10,8 @@ from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
 from spacy.training import Example, validate_examples
 from spacy.util import minibatch
-from thinc.api import Optimizer, set_dropout_rate, xp2torch
+from spacy.vocab import Vocab
+from thinc.api import Model, Optimizer, set_dropout_rate, xp2torch
 
 from ..files import replacing
 from ..nn import storage
@@ -18,6 +19,11 @@ from .model import holder_of
 
 
 class TorchPipe(TrainablePipe):
+    def __init__(self, vocab: Vocab, model: Model, name: str, settings: dict[str, Any]) -> None:
+        if not 0 <= settings["threshold"] <= 1:
+            raise ValueError(f"threshold must be from 0 to 1, not {settings['threshold']}.")
+        self.vocab, self.model, self.name, self.cfg = vocab, model, name, dict(settings)
+
     def _lessons(self, examples: list[Example]) -> list[Any]:
         """What the network's `losses` takes."""
         raise NotImplementedError

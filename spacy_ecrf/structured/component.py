@@ -27,10 +27,7 @@ class StructuredIntent(TorchPipe):
     def __init__(
         self, vocab: Vocab, model: Model, name: str, graph: dict[str, Any], threshold: float
     ) -> None:
-        if not 0 <= threshold <= 1:
-            raise ValueError(f"threshold must be from 0 to 1, not {threshold}.")
-        self.vocab, self.model, self.name = vocab, model, name
-        self.cfg = {"threshold": threshold}
+        super().__init__(vocab, model, name, {"threshold": threshold})
         self._configured_threshold = threshold
         self.graph = self._configured_graph = IntentGraph.parse(graph)
 
