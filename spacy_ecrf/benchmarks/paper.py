@@ -155,11 +155,10 @@ def main() -> None:
     parser.add_argument("--models", nargs="+", choices=MODELS, default=list(MODELS))
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--overrides", type=srsly.json_loads, default={}, help="as JSON")
-    parser.add_argument("--quick", action="store_true", help="two rows, one seed, short runs")
+    parser.add_argument("--quick", action="store_true", help="two rows and one seed")
     arguments = parser.parse_args()
     if arguments.quick:
         parser.parse_args([str(arguments.corpora), str(arguments.output), *_QUICK], arguments)
-        arguments.overrides = {"training.max_steps": 3000} | arguments.overrides
     corpora = Corpora(arguments.corpora, arguments.assets)
     experiments = Experiments(corpora, arguments.configs, arguments.output, arguments.overrides)
     table = experiments.table(arguments.rows, arguments.models, arguments.seeds)

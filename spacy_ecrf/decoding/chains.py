@@ -19,8 +19,6 @@ _CELLS_PER_BATCH = 100_000
 # How far the edges to a span's neighbours can make up for a low score of its own.
 EDGE_SLACK = 2.0
 _CANDIDATES_PER_WORD = 6
-# Far above any trained score, and its exponential fits float32.
-_HIGHEST_SCORE = 80.0
 
 
 class Candidates(NamedTuple):
@@ -69,7 +67,7 @@ class Chains:
         for index, (_, slots, nodes) in enumerate(rows):
             lanes[: len(nodes), index, : len(slots)] = nodes
             self.slots[index, : len(slots)] = slots
-        self.nodes = np.minimum(chain.with_outside(lanes) / schema.temperature, _HIGHEST_SCORE)
+        self.nodes = np.minimum(chain.with_outside(lanes) / schema.temperature, chain.SCORE_BOUND)
         is_shared = all(row.slots is schema.open_slots for row in rows)
         self.edges = edges = schema.open_edges if is_shared else schema.edges(self.slots)
         if len(edges) < len(rows):

@@ -26,7 +26,9 @@ _OPENS_SPAN = np.array([True, False, False, True])
 # Finite, so that sums and gradients stay finite; its exponential is exactly 0.
 FORBIDDEN = -1e4
 _TINY = 1e-300
-# Float64 holds the product of this many words' weights while each scores within 85 of zero.
+# Far beyond any trained score. Its exponential fits float32, and float64 holds the product of
+# this many words' nodes and edges.
+SCORE_BOUND = 80.0
 _RESCALE_EVERY = 4
 
 Array = Any
@@ -38,6 +40,10 @@ def namespace(array: Array) -> Any:
 
 def largest(array: Array, axis: int) -> Array:
     return np.maximum.reduce(array, axis) if isinstance(array, np.ndarray) else array.amax(axis)
+
+
+def bounded(scores: Array) -> Array:
+    return scores.clip(-SCORE_BOUND, SCORE_BOUND)
 
 
 def _stack(arrays: list[Array]) -> Array:

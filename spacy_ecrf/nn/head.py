@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from ..matching import N_CUES
-from .chain import N_KINDS, Array, largest, legal_edges, namespace
+from .chain import N_KINDS, Array, bounded, largest, legal_edges, namespace
 
 _WORDING_WEIGHT = 0.4
 
@@ -175,7 +175,8 @@ def edge_scores(leaving: Array, entering: Array, weights: TextWeights) -> Array:
 
     left = with_outside(weights.outside_leaving, leaving)
     edges = left @ with_outside(weights.outside_entering, entering).swapaxes(1, 2)
-    return edges - edges[:, :1, :1] + xp.asarray(legal_edges(n_slots), device=edges.device)
+    legal = xp.asarray(legal_edges(n_slots), device=edges.device)
+    return bounded(edges - edges[:, :1, :1]) + legal
 
 
 def intent_scores(texts: Array, intents: Array, weights: TextWeights) -> Array:

@@ -66,7 +66,8 @@ class Network(TextNetwork):
         row, word, slot, cue, kind = batch.cues.T
         gains = cue_scores[row, word, cue, kind] * batch.cue_strengths
         nodes = nodes.index_put((row, word, slot, kind), gains, accumulate=True)
-        nodes = torch.where(batch.allowed, chain.with_outside(nodes), chain.FORBIDDEN)
+        nodes = chain.with_outside(chain.bounded(nodes))
+        nodes = torch.where(batch.allowed, nodes, chain.FORBIDDEN)
 
         is_first = torch.arange(batch.variant_slots.shape[1], device=self.device) == 0
         is_stray = batch.strays[:, None] & is_first[:, None]

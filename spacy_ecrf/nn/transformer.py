@@ -47,6 +47,9 @@ class AdaptedLinear(nn.Module):
         return torch.addmm(self.weight, self.up, self.down)
 
     def forward(self, inputs: Tensor) -> Tensor:
+        if inputs.is_cuda:
+            # A GPU waits for passes over memory, and a processor for the arithmetic.
+            return F.linear(inputs, self.merged_weight(), self.bias)
         update = F.linear(F.linear(inputs, self.down), self.up)
         return F.linear(inputs, self.weight, self.bias) + update
 

@@ -41,12 +41,16 @@ class PlainHead(nn.Module):
     def _outside(self) -> Tensor:
         return self.embed(torch.cat([self.edges.new_zeros(len(self.edges)), self.iob[2]]))
 
+    def _leaving(self, tags: Tensor) -> Tensor:
+        """Unscaled, one step of Adam would move an edge's score by tens."""
+        return tags @ self.edges / len(self.edges)
+
     def slot_bank(self, states: Tensor, mask: Tensor) -> SlotBank:
         described = mean_of_words(states, mask)[:, None].expand(-1, N_KINDS, -1)
         kinds = self.iob[IOB_OF_KIND].expand(len(states), -1, -1)
         tags = self.embed(torch.cat([described, kinds], -1))
         # The chain scores every tag against O.
-        return SlotBank(tags - self._outside(), states[..., :0], tags @ self.edges, tags)
+        return SlotBank(tags - self._outside(), states[..., :0], self._leaving(tags), tags)
 
     def intent_bank(self, states: Tensor, embeddings: Tensor, mask: Tensor) -> Tensor:
         return states.new_zeros(len(states), states.shape[2] + embeddings.shape[2])
@@ -58,7 +62,7 @@ class PlainHead(nn.Module):
             projection=zeros(len(outside), n_scores),
             offset=zeros(n_scores),
             key_weight=zeros(1),
-            outside_leaving=outside @ self.edges,
+            outside_leaving=self._leaving(outside),
             outside_entering=outside,
             intent_offset=zeros(1),
             stray_cost=zeros(1),

@@ -4,12 +4,14 @@ import argparse
 import re
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from pathlib import Path
 from random import Random
 
 import spacy
 import srsly
+from spacy.tokens import Doc
 from tqdm import tqdm
 
 from ..corpus.public import read_corpus, sgd_paraphrases
@@ -18,7 +20,7 @@ from ..schema import name_to_words
 from ..tokenizer import blank_pipeline
 from ..windows import MAX_WINDOW_WORDS
 from .dataset import PreparedDomain, Row, write_domains
-from .written.domains import read_domains
+from .written.domains import Domain, read_domains
 from .written.generate import generate
 from .written.sources import Sources
 
@@ -30,7 +32,7 @@ SET_ASIDE = {
 }
 WRITTEN_SET_ASIDE_ONE_IN = 16
 SHARED_WITH_SGD_TEST = {"Alarm_1", "Hotels_4", "Restaurants_2", "Services_4"}
-ROWS_PER_WRITTEN_DOMAIN = 360
+ROWS_PER_WRITTEN_DOMAIN = 300
 MAX_ROWS_PER_DOMAIN = 8_000
 MIN_MENTIONS = 8
 # TOPv2 counts "at" as part of "at 5 pm". The other corpora, like most users, do not.
@@ -40,35 +42,34 @@ _LEADING_PREPOSITION = re.compile(r"(for|on|at|to|by|in|during|until|from) (?=\S
 class Preparer:
     def __init__(self, corpora: Path, assets: Path) -> None:
         self.corpora, self.assets = corpora, assets
-        # Users have either: spaCy's own, or the one that the training configs set.
-        self.tokenizers = [spacy.blank("en").tokenizer] * 2 + [blank_pipeline("en").tokenizer]
+        self.sources = Sources(assets / "written/lists.txt")
         self.rng = Random(0)
 
     def written(self) -> Iterator[PreparedDomain]:
         names: set[str] = set()
-        sources = Sources(self.assets / "written/lists.txt")
-        files = sorted((self.assets / "written/domains").glob("*.txt"))
-        for path in tqdm(files, "written files"):
-            for domain in read_domains(path, sources):
+        for path in tqdm(sorted(self.assets.glob("written/*/*.txt")), "written files"):
+            for domain in read_domains(path, self.sources):
                 if domain.name in names:
                     raise ValueError(f"{path}: the domain name {domain.name} is already taken.")
                 names.add(domain.name)
-                utterances = generate(domain, sources, ROWS_PER_WRITTEN_DOMAIN, Random(domain.name))
-                # Validation reads the first description: make it the one of a few plain words.
-                slots = {name: [*d[1:], d[0]] for name, d in domain.slots.items()}
-                allowed = {name: domain.slots_of(name) for name in domain.intents}
-                rows, roles = self.rows(utterances, slots), domain.role_groups()
-                is_clear, topic = path.name.startswith("intents_"), name_to_words(domain.name)
-                # Elsewhere an intent's description can be as bare as "change class".
-                intents = {
-                    name: descriptions if is_clear else [f"{topic}: {d}" for d in descriptions]
-                    for name, descriptions in domain.intents.items()
-                }
-                yield PreparedDomain(
-                    "written", domain.name, slots, intents, allowed, rows, roles, is_clear
-                )
-        chatter = [Utterance(text, intents=[]) for text in sources.lists["chatter"]]
+                yield self._expand(domain, path)
+        chatter = [Utterance(text, intents=[]) for text in self.sources.lists["chatter"]]
         yield PreparedDomain("chatter", "chatter", {}, {}, {}, self.rows(chatter, {}))
+
+    def _expand(self, domain: Domain, path: Path) -> PreparedDomain:
+        corpus, lang = ("languages", path.stem) if path.match("languages/*") else ("written", "en")
+        utterances = generate(domain, self.sources, ROWS_PER_WRITTEN_DOMAIN, Random(domain.name))
+        # Validation reads the first description: make it the one of a few plain words.
+        slots = {name: [*d[1:], d[0]] for name, d in domain.slots.items()}
+        allowed = {name: domain.slots_of(name) for name in domain.intents}
+        rows, roles = self.rows(utterances, slots, lang), domain.role_groups()
+        is_clear, topic = path.name.startswith("intents_"), name_to_words(domain.name)
+        # Elsewhere an intent's description can be as bare as "change class".
+        intents = {
+            name: descriptions if is_clear else [f"{topic}: {d}" for d in descriptions]
+            for name, descriptions in domain.intents.items()
+        }
+        return PreparedDomain(corpus, domain.name, slots, intents, allowed, rows, roles, is_clear)
 
     def public(self, corpus: str, split: str = "train") -> Iterator[PreparedDomain]:
         dataset = read_corpus(corpus, self.corpora, split)
@@ -94,11 +95,13 @@ class Preparer:
             lists = {intent: sorted(used & own_slots.keys()) for intent, used in allowed.items()}
             yield PreparedDomain(corpus, name, own_slots, own_intents, lists, rows)
 
-    def rows(self, utterances: Iterable[Utterance], slots: dict[str, list[str]]) -> list[Row]:
+    def rows(
+        self, utterances: Iterable[Utterance], slots: dict[str, list[str]], lang: str = "en"
+    ) -> list[Row]:
         """Texts with a mention that cuts through a token are left out."""
         rows = []
         for utterance in utterances:
-            tokenizer = self.rng.choice(self.tokenizers)
+            tokenizer = self.rng.choice(_tokenizers(lang))
             tokens = [token for token in tokenizer(utterance.text) if not token.is_space]
             starts = {token.idx: index for index, token in enumerate(tokens)}
             ends = {token.idx + len(token): index for index, token in enumerate(tokens, 1)}
@@ -149,6 +152,12 @@ class Preparer:
         splits = (read_corpus("xsid-en", self.corpora, split) for split in ("dev", "test"))
         repeated = {key(utterance) for split in splits for utterance in split.utterances}
         return [utterance for utterance in dataset.utterances if key(utterance) not in repeated]
+
+
+@cache
+def _tokenizers(lang: str) -> list[Callable[[str], Doc]]:
+    """Users have either: spaCy's own, or the one that the training configs set."""
+    return [spacy.blank(lang).tokenizer] * 2 + [blank_pipeline(lang).tokenizer]
 
 
 def _trim_prepositions(utterance: Utterance) -> Utterance:

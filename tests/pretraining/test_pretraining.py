@@ -7,6 +7,7 @@ import torch
 
 from spacy_ecrf.nn.storage import load_model, save_model, trained_state
 from spacy_ecrf.pretraining.finish import finish
+from spacy_ecrf.pretraining.muon import orthogonalize
 from spacy_ecrf.pretraining.prepare import Preparer
 from spacy_ecrf.pretraining.sampler import Mix, Sampler
 from spacy_ecrf.pretraining.train import Recipe, Trainer
@@ -25,7 +26,7 @@ def domains():
 
 
 def test_the_written_corpus_is_valid_and_broad():
-    files = sorted((ASSETS / "written/domains").glob("*.txt"))
+    files = sorted(ASSETS.glob("written/*/*.txt"))
     everything = [domain for path in files for domain in read_domains(path, SOURCES)]
     assert len({domain.name for domain in everything}) == len(everything) >= 400
     assert sum(len(domain.slots) for domain in everything) >= 2500
@@ -100,3 +101,12 @@ def test_a_later_stage_splits_words_as_its_starting_model_does(
     recipe = Recipe(str(tiny_base), 4, 1, start_from=str(tmp_path / "start"), episodes_per_step=1)
     _, pieces = Trainer(recipe, domains, tmp_path / "out").batches[0]
     assert load_model(str(tiny_model)).splitter.prefix[0] not in pieces.ids
+
+
+@pytest.mark.parametrize("shape", [(3, 8, 40), (3, 40, 8)])
+def test_muon_points_where_the_singular_vectors_do(shape):
+    matrices = torch.randn(shape, generator=torch.Generator().manual_seed(0))
+    left, _, right = torch.linalg.svd(matrices, full_matrices=False)
+    inner = left.mT @ orthogonalize(matrices) @ right.mT
+    torch.testing.assert_close(inner, inner * torch.eye(8), atol=1e-3, rtol=0)
+    assert ((inner.diagonal(0, 1, 2) - 1).abs() < 0.35).all()
