@@ -29,7 +29,7 @@ def test_nothing_is_imported_before_it_is_needed(code, absent):
 
 
 LAYERS = [
-    "limits heat_map files extensions tokenizer",
+    "limits heat_map files msgpack_hooks extensions tokenizer",
     "schema values",
     "matching",
     "windows",

@@ -6,7 +6,6 @@ from typing import Any
 import srsly
 from spacy.tokens import DocBin
 
-from ..corpus.docbins import cached_msgpack_hooks
 from ..corpus.docs import to_docs
 from ..corpus.records import Dataset, Utterance
 from ..tokenizer import blank_pipeline
@@ -25,8 +24,7 @@ def write_inputs(run: Path, parts: list[list[Utterance]], schema: dict | None) -
         docs = to_docs(Dataset(utterances, intents=(schema or {}).get("intents", [])), nlp)
         for doc in docs if schema is None else ():
             doc.ents = list(doc.spans["slots"])
-        with cached_msgpack_hooks():
-            DocBin(docs=docs, store_user_data=True).to_disk(run / f"{name}.spacy")
+        DocBin(docs=docs, store_user_data=True).to_disk(run / f"{name}.spacy")
         overrides[f"paths.{name}"] = str(run / f"{name}.spacy")
     if schema is not None:
         srsly.write_json(run / "schema.json", schema)

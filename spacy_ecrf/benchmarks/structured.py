@@ -21,7 +21,6 @@ from spacy.language import Language
 from spacy.tokens import Doc, DocBin
 from spacy.util import load_config
 
-from ..corpus.docbins import cached_msgpack_hooks
 from ..reports.rendering import render
 from . import graph_corpora
 from .graph_corpora import GraphCorpus, Labelled, Transition, describe
@@ -86,11 +85,10 @@ class Comparison:
         run.mkdir(parents=True, exist_ok=True)
         for name, part in (("train", self.corpus.train), ("dev", self.corpus.dev)):
             docbin = DocBin(store_user_data=True)
-            with cached_msgpack_hooks():
-                for question in (x for x in part if x.transitions.isdisjoint(left_out)):
-                    doc = nlp.make_doc(question.text)
-                    doc._.intent_graph = {"transitions": sorted(question.transitions)}
-                    docbin.add(doc)
+            for question in (x for x in part if x.transitions.isdisjoint(left_out)):
+                doc = nlp.make_doc(question.text)
+                doc._.intent_graph = {"transitions": sorted(question.transitions)}
+                docbin.add(doc)
             docbin.to_disk(run / f"{name}.spacy")
         transitions = [pair for pair in self.corpus.transitions if pair not in left_out]
         srsly.write_json(run / "schema.json", {"transitions": transitions})

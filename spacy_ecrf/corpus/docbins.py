@@ -6,8 +6,7 @@ with equal scores share a dictionary.
 """
 
 import zlib
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -15,28 +14,13 @@ import srsly
 from spacy.tokens import Doc, DocBin
 from srsly.msgpack import Packer, Unpacker, UnpackException
 
+from ..msgpack_hooks import remember_msgpack_hooks
+
 Cats = dict[str, float]
 
-
-@contextmanager
-def cached_msgpack_hooks() -> Iterator[None]:
-    """Look srsly's msgpack plugins up once, around a loop that saves or loads many Docs.
-
-    srsly searches all entry points on every call, three times for each Doc of a DocBin,
-    which takes several times as long as the rest of the work.
-    """
-    registries = (srsly.msgpack_encoders, srsly.msgpack_decoders)
-    uncached = [registry for registry in registries if "get_all" not in vars(registry)]
-    for registry in uncached:
-        vars(registry)["get_all"] = registry.get_all().copy
-    try:
-        yield
-    finally:
-        for registry in uncached:
-            del vars(registry)["get_all"]
+remember_msgpack_hooks()
 
 
-@cached_msgpack_hooks()
 def write_docbin(docs: Iterable[Doc], path: Path) -> None:
     """Save the words, span groups, cats and `doc._` attributes."""
     docbin, pool, all_cats = DocBin(["ORTH"], store_user_data=True), _CatsPool(), []

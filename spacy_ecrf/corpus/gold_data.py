@@ -11,7 +11,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training.corpus import walk_corpus
 
-from spacy_ecrf.corpus.docbins import cached_msgpack_hooks, read_docbin
+from spacy_ecrf.corpus.docbins import read_docbin
 from spacy_ecrf.corpus.docs import misaligned
 from spacy_ecrf.corpus.progress import progress
 from spacy_ecrf.corpus.records import Mention, Utterance
@@ -33,7 +33,6 @@ class GoldData:
     own_schemas: dict[str, Any] = field(default_factory=dict)
 
 
-@cached_msgpack_hooks()
 def read_gold(path: Path, nlp: Language, spans_key: str) -> GoldData:
     """Read a DocBin, or a folder of them as `spacy train` would."""
     if not path.exists():

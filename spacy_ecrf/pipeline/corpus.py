@@ -10,7 +10,7 @@ from spacy.training import Example
 from spacy.training.corpus import walk_corpus
 from spacy.vocab import Vocab
 
-from ..corpus.docbins import cached_msgpack_hooks, read_docbin
+from ..corpus.docbins import read_docbin
 from ..extensions import DOC_INPUTS
 
 
@@ -27,14 +27,7 @@ def count_docs(path: Path | str) -> int:
 def read_docs(path: Path | str, vocab: Vocab) -> Iterator[Doc]:
     """The Docs of a .spacy file, or of all those under a folder."""
     for file in _files(path):
-        docs = read_docbin(file).get_docs(vocab)
-        while part := _take(docs):
-            yield from part
-
-
-@cached_msgpack_hooks()
-def _take(docs: Iterator[Doc]) -> list[Doc]:
-    return list(islice(docs, 256))
+        yield from read_docbin(file).get_docs(vocab)
 
 
 def make_example(nlp: Language, reference: Doc) -> Example:

@@ -14,8 +14,12 @@ from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate, xp2torch
 
 from ..files import replacing
+from ..msgpack_hooks import remember_msgpack_hooks
 from ..nn import storage
 from .model import holder_of
+
+# For `n_process`, in the parent and in each worker.
+remember_msgpack_hooks()
 
 
 class TorchPipe(TrainablePipe):

@@ -1,9 +1,8 @@
 import pytest
 import spacy
-import srsly
 from spacy.tokens import DocBin
 
-from spacy_ecrf.corpus.docbins import cached_msgpack_hooks, read_docbin, write_docbin
+from spacy_ecrf.corpus.docbins import read_docbin, write_docbin
 from spacy_ecrf.corpus.docs import to_docs
 from spacy_ecrf.corpus.records import Dataset, Mention, Utterance
 
@@ -53,10 +52,3 @@ def test_a_truncated_docbin_is_named(docs, tmp_path):
     path.write_bytes(path.read_bytes()[:-40])
     with pytest.raises(ValueError, match="cut.spacy: not a DocBin"):
         read_docbin(path)
-
-
-def test_srsly_is_left_as_it_was():
-    before = dict(vars(srsly.msgpack_encoders))
-    with pytest.raises(RuntimeError), cached_msgpack_hooks(), cached_msgpack_hooks():
-        raise RuntimeError
-    assert vars(srsly.msgpack_encoders) == before
