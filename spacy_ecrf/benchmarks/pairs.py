@@ -1,5 +1,6 @@
 """Generated entity pairs against biomedical pairs that were set aside, beside their baselines."""
 
+import json
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -21,7 +22,8 @@ _TOP = 1000
 _SIGNIFICANT = 0.005
 VARIANTS: dict[str, dict] = {
     "CRVAE": {},
-    "words": {"contextual": False},
+    "names": {"partner_weight": 0},
+    "thesis": {"contextual": False, "partner_weight": 0},
     "plain": {"conditional": False},
     "untranslated": {"translate": False},
 }
@@ -59,7 +61,8 @@ def by_frequency(train: list[Triple], relation: str) -> list[tuple[str, str]]:
 def judge(generator: PairGenerator, relation: str, aside: set[frozenset]) -> Figures:
     found = generator.generate(relation, _TOP)
     yield "set aside (%)", 100 * sum(frozenset((x.head, x.tail)) in aside for x in found) / _TOP
-    drawn, index = generator.draw(relation, 10 * _TOP), generator.relations.index(relation)
+    drawn = torch.cat([nearest[..., 0] for nearest, _ in generator.draw(relation, 10 * _TOP)])
+    index = generator.relations.index(relation)
     known = set(map(tuple, generator.triples[generator.triples[:, 1] == index, ::2].tolist()))
     yield "novelty", mean(tuple(pair) not in known for pair in drawn.tolist())
     closeness = 1 / (2 - torch.cosine_similarity(*generator.vectors[drawn.T]))
@@ -69,13 +72,23 @@ def judge(generator: PairGenerator, relation: str, aside: set[frozenset]) -> Fig
     )
 
 
+def write_samples(generator: PairGenerator, path: Path) -> None:
+    """For judging quality, since a pair that was not set aside may still be true."""
+    tops = (generator.generate(relation, _TOP) for relation in sorted(generator.relations))
+    rows = ("\t".join(pair[:3]) for top in tops for pair in Random(0).sample(top, 40))
+    path.write_text("\n".join(rows), "utf-8")
+
+
 def main() -> None:
     parser = argument_parser(__doc__)
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--variants", nargs="+", choices=VARIANTS, default=list(VARIANTS))
     parser.add_argument("--on-dev", action="store_true", help="score validation pairs, for tuning")
+    parser.add_argument("--overrides", type=json.loads, default={}, help="settings, as JSON")
+    parser.add_argument("--samples", type=Path, help="a file for 40 pairs of each top 1,000")
     arguments = parser.parse_args()
-    triples, settings = distinct(biomedical_pairs(arguments.corpora)), Settings(arguments.model)
+    triples = distinct(biomedical_pairs(arguments.corpora))
+    settings = Settings(arguments.model, **arguments.overrides)
 
     def quality() -> Figures:
         shuffled, tenth = Random(0).sample(triples, len(triples)), len(triples) // 10
@@ -95,6 +108,8 @@ def main() -> None:
                 generator = PairGenerator.learn(
                     train, replace(settings, seed=seed, **VARIANTS[name])
                 )
+                if arguments.samples and name == "CRVAE" and seed == 0:
+                    write_samples(generator, arguments.samples)
                 for relation, own in sorted(aside.items()):
                     for label, figure in judge(generator, relation, own):
                         figures[f"{relation}, {name}: {label}"].append(figure)
@@ -106,12 +121,10 @@ def main() -> None:
         start = time.perf_counter()
         generator = PairGenerator.learn(many, settings)
         trained = time.perf_counter()
-        generator.draw("treats", 100_000)
-        drawn = time.perf_counter()
         n_found = len(generator.generate("is in class", 10_000))
         yield "Seconds to train on 100,000 pairs", trained - start
-        yield f"Draws a second, among {len(generator.entities):,} entities", 1e5 / (drawn - trained)
-        yield "Ranked new pairs a second", n_found / (time.perf_counter() - drawn)
+        label = f"Ranked new pairs a second, among {len(generator.entities):,} entities"
+        yield label, n_found / (time.perf_counter() - trained)
 
     run_parts({"quality": quality, "speed": speed}, arguments)
 

@@ -80,7 +80,10 @@ class Experiments:
         path = self.folder / "glove.json"
         if not path.exists():
             nlp = blank_pipeline("en")
-            docs = nlp.pipe(u.text for domain in DOMAINS for u in self.utterances(domain))
+            files = sorted((self.corpora.root / "sim").glob("sim-?/*.json"))
+            turns = (turn for file in files for d in srsly.read_json(file) for turn in d["turns"])
+            sides = "system_utterance", "user_utterance"
+            docs = nlp.pipe(turn[side]["text"] for turn in turns for side in sides if side in turn)
             texts = [[token.lower_ for token in doc] for doc in docs]
             slots = (s for d in DOMAINS for s in Schema.parse(self.corpora.slots(d)).slots)
             with replacing(path) as temporary:

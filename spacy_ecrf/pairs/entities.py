@@ -12,6 +12,7 @@ from ..nn.pieces import MAX_LABEL_PIECES, words_of
 from ..nn.text_network import TextNetwork
 
 _NAMES_PER_CALL = 1024
+_SECOND_STEP_WEIGHT = 2.0
 
 
 def embed(names: Sequence[str], network: TextNetwork, contextual: bool) -> Tensor:
@@ -37,3 +38,21 @@ def whitening(vectors: Tensor, width: int) -> tuple[Tensor, Tensor]:
     floor = 0.01 * variances.mean() + 1e-12
     projection = (directions / variances.clamp(min=floor).sqrt())[:, -width:]
     return centre, F.pad(projection, (0, width - projection.shape[1]))
+
+
+def partner_vectors(vectors: Tensor, pairs: Tensor) -> Tensor:
+    """For each entity, the direction of its partners and of theirs.
+
+    A name says little about what a drug treats. The thesis's word vectors knew that from a medical
+    corpus, and these know it from the pairs.
+    """
+    source, target = torch.cat([pairs, pairs.flip(1)]).T
+    order = source.argsort(stable=True)
+    source, target, counts = source[order], target[order], source.bincount(minlength=len(vectors))
+    weights, starts = (counts[source] * counts[target]) ** -0.5, counts.cumsum(0) - counts
+
+    def spread(table: Tensor) -> Tensor:
+        return F.embedding_bag(target, table, starts, mode="sum", per_sample_weights=weights)
+
+    near = spread(vectors)
+    return F.normalize(near + _SECOND_STEP_WEIGHT * spread(near))

@@ -1,8 +1,7 @@
 """Train a CRVAE on named pairs, save it, and draw new pairs from it."""
 
 import json
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -15,14 +14,15 @@ from torch.nn import functional as F
 from ..nn import storage
 from ..pipeline.sources import Source
 from ..schema import normalize
-from .entities import embed, whitening
+from .entities import embed, partner_vectors, whitening
 from .triples import Triple
 from .vae import CRVAE, Settings
 
 FILES = MANIFEST, WEIGHTS, ENCODER = "pairs.json", "pairs.safetensors", "encoder.safetensors"
-# Pairs are ranked by how often they are drawn, which takes many more draws than pairs.
-_DRAWS_PER_PAIR = 20
-_LEAST_DRAWS = 50_000
+_LEAST_DRAWS = 5_000
+# The very nearest entities mostly repeat a training pair, so a draw is shared among several.
+_NEIGHBOURS = 12
+_SHARPNESS = 2.0
 _CELLS_PER_CALL = 4_000_000
 
 
@@ -30,7 +30,7 @@ class Candidate(NamedTuple):
     head: str
     relation: str
     tail: str
-    # The share of the draws that gave this pair.
+    # This pair's share of all that was drawn.
     score: float
 
 
@@ -58,16 +58,23 @@ class PairGenerator(nn.Module):
             self = cls(settings, list(entities), list(relations), storage.network_to_bytes(network))
             raw = embed(self.entities, network, settings.contextual)
             self.centre, self.projection = whitening(raw, settings.entity_width)
-            self.vectors = self._whitened(raw)
             self.triples = torch.tensor(
                 [(entities[h], relations[r], entities[t]) for h, r, t in triples]
             )
+            named = self._whitened(raw)
+            self.vectors = self._mixed(named, partner_vectors(named, self.triples[:, ::2]))
             self.vae.fit(self.vectors, self.triples)
         return self
 
     def _whitened(self, raw: Tensor) -> Tensor:
+        return F.normalize((raw - self.centre) @ self.projection)
+
+    def _mixed(self, named: Tensor, partners: Tensor) -> Tensor:
         """Of one length, so that the nearest by cosine is also the nearest by squared error."""
-        return F.normalize((raw - self.centre) @ self.projection) * self.projection.shape[1] ** 0.5
+        return F.normalize(named + self.settings.partner_weight * partners) * named.shape[1] ** 0.5
+
+    def _rows_per_call(self) -> int:
+        return min(2048, _CELLS_PER_CALL // len(self.vectors) + 1)
 
     def add_entities(self, names: Sequence[str]) -> None:
         known = set(map(normalize, self.entities))
@@ -75,33 +82,46 @@ class PairGenerator(nn.Module):
         if added := [name for form, name in new.items() if form and form not in known]:
             network = storage.network_from_bytes(self.encoder, Source().rebuild)
             raw = embed(added, network, self.settings.contextual)
-            self.vectors = torch.cat([self.vectors, self._whitened(raw)])
+            named = self._whitened(raw)
+            # With no partners of its own, a new entity borrows from the one that it is most like.
+            parts = named.split(self._rows_per_call())
+            nearest = torch.cat([(part @ self.vectors.T).argmax(1) for part in parts])
+            borrowed = F.normalize(self.vectors[nearest])
+            self.vectors = torch.cat([self.vectors, self._mixed(named, borrowed)])
             self.entities = self.entities + added
 
     @torch.no_grad()
-    def draw(self, relation: str, n_draws: int, seed: int = 0) -> Tensor:
-        """[draws, 2]: heads and tails, as indices. Codes come from the prior, where it is dense."""
+    def draw(self, relation: str, n_draws: int, seed: int = 0) -> Iterator[tuple[Tensor, Tensor]]:
+        """Batches of the entities nearest to each head and tail, and their shares of the draw.
+
+        Both are [draws, 2, neighbours], nearest first. Codes come from the prior, where it is dense.
+        """
         generator = torch.Generator().manual_seed(seed)
         codes = torch.randn(n_draws, self.settings.latent_width, generator=generator)
-        index, drawn = self._index(relation), []
-        for part in codes.split(min(2048, _CELLS_PER_CALL // len(self.vectors) + 1)):
-            likeness = self.vae.decode(part, torch.full((len(part),), index)) @ self.vectors.T
-            # NumPy's argmax is several times quicker than torch's.
-            drawn.append(torch.from_numpy(likeness.numpy().argmax(-1)))
-        return torch.cat(drawn)
+        index, (n_entities, width) = self._index(relation), self.vectors.shape
+        for part in codes.split(self._rows_per_call()):
+            decoded = self.vae.decode(part, torch.full((len(part),), index))
+            likeness, nearest = (decoded @ self.vectors.T).topk(min(_NEIGHBOURS, n_entities))
+            yield nearest, (likeness * _SHARPNESS / width**0.5).softmax(-1)
 
     def generate(self, relation: str, count: int, seed: int = 0) -> list[Candidate]:
         """Up to `count` distinct pairs that training did not have in either order, best first."""
-        index, n_draws = self._index(relation), max(_LEAST_DRAWS, _DRAWS_PER_PAIR * count)
+        index, n_draws, size = self._index(relation), max(_LEAST_DRAWS, count), len(self.vectors)
+        parts = []
+        for nearest, shares in self.draw(relation, n_draws, seed):
+            pairs = nearest[:, 0, :, None] * size + nearest[:, 1, None]
+            parts.append(_totals(pairs, shares[:, 0, :, None] * shares[:, 1, None] / n_draws))
+        pairs, scores = _totals(*map(torch.cat, zip(*parts)))
         known = set(map(frozenset, self.triples[self.triples[:, 1] == index, ::2].tolist()))
+        # Each pair that is passed over is known, an entity with itself, or the other order.
+        best = scores.topk(min(len(scores), 2 * (count + len(known)) + size))
         found: list[Candidate] = []
-        for pair, n in Counter(
-            map(tuple, self.draw(relation, n_draws, seed).tolist())
-        ).most_common():
-            if len(found) < count and len(ends := frozenset(pair)) == 2 and ends not in known:
-                known.add(ends)
-                head, tail = (self.entities[end] for end in pair)
-                found.append(Candidate(head, self.relations[index], tail, n / n_draws))
+        for pair, score in zip(pairs[best.indices].tolist(), best.values.tolist()):
+            head, tail = divmod(pair, size)
+            if len(found) < count and head != tail and frozenset((head, tail)) not in known:
+                known.add(frozenset((head, tail)))
+                names = self.entities[head], self.relations[index], self.entities[tail]
+                found.append(Candidate(*names, score))
         return found
 
     def _index(self, relation: str) -> int:
@@ -136,3 +156,8 @@ class PairGenerator(nn.Module):
         for name, table in tensors.items():
             setattr(self, name, table)
         return self
+
+
+def _totals(keys: Tensor, weights: Tensor) -> tuple[Tensor, Tensor]:
+    distinct, places = keys.flatten().unique(return_inverse=True)
+    return distinct, places.bincount(weights.flatten())

@@ -14,14 +14,16 @@ class Settings:
     # The model whose encoder embeds the entities, by its states or by its word pieces alone.
     encoder: str = "default"
     contextual: bool = True
+    # How far an entity's partners outweigh its name; 0 for the name alone.
+    partner_weight: float = 3.0
     entity_width: int = 128
-    hidden_width: int = 384
+    hidden_width: int = 256
     latent_width: int = 16
     # The KL term's weight once it has warmed up.
     beta: float = 1.0
     learning_rate: float = 3e-3
     # Training takes this many passes over the pairs, but at most `most_steps`.
-    epochs: int = 100
+    epochs: int = 30
     most_steps: int = 8000
     # The ablations: a plain VAE knows no relation, and the translation layer can be left out.
     conditional: bool = True
@@ -30,7 +32,8 @@ class Settings:
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
-            if type(value) in (int, float) and name != "seed" and not value > 0:
+            may_be_zero = name in ("seed", "partner_weight")
+            if type(value) in (int, float) and not (value > 0 or (may_be_zero and value == 0)):
                 raise ValueError(f"The setting {name} must be above 0, not {value}.")
 
 

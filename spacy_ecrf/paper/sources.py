@@ -37,8 +37,9 @@ class PlainCRFSource(Source):
         splitter = Splitter.of_whole_words([*data, *vectors]).without_frame()
         table = torch.tensor(list(vectors.values()))
         encoder = BiLSTM(BiLSTMShape(len(splitter), table.shape[1], self.width, word_dropout=0))
-        with torch.no_grad():
-            encoder.embeddings[[piece for (piece,) in splitter.split(list(vectors))]] = table
+        # Trained words would drift away from the unseen values that GloVe put beside them.
+        encoder.words.requires_grad_(False)
+        encoder.embeddings[[piece for (piece,) in splitter.split(list(vectors))]] = table
         return self.NETWORK(encoder, splitter, self.shape)
 
 

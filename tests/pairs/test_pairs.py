@@ -8,6 +8,7 @@ from spacy.tokens import DocBin
 from typer.testing import CliRunner
 
 from spacy_ecrf.cli import app
+from spacy_ecrf.pairs.entities import partner_vectors
 from spacy_ecrf.pairs.generator import PairGenerator
 from spacy_ecrf.pairs.triples import Triple, read_triples
 from spacy_ecrf.pairs.vae import CRVAE, Settings
@@ -61,11 +62,18 @@ def test_added_candidates_are_embedded_as_the_entities_were_and_can_be_chosen(mo
     # With the same pieces as a known entity, in another order, it has the same mean.
     generator.add_entities(["a oslo oslo", "", "OSLO oslo a", "city city z"])
     assert set(generator.entities) - set(known) == {"a oslo oslo", "city city z"}
-    vectors = dict(zip(generator.entities, generator.vectors))
-    assert torch.allclose(vectors["a oslo oslo"], vectors["oslo oslo a"], atol=1e-3)
-    pair = torch.stack([vectors["oslo oslo b"], vectors["city city z"]])
-    generator.vae.decode = lambda codes, relations: pair.expand(len(codes), -1, -1)
-    assert generator.generate("in", 5) == [("oslo oslo b", "in", "city city z", 1.0)]
+    found = {x.head for x in generator.generate("in", 30) if x.tail.startswith("city")}
+    assert "a oslo oslo" in found
+
+
+def test_partner_vectors_against_dense_matrices():
+    torch.manual_seed(0)
+    vectors, pairs = torch.randn(5, 3), torch.tensor([[0, 1], [0, 2], [3, 2], [4, 0]])
+    links = torch.zeros(5, 5).index_put(tuple(pairs.T), torch.ones(4))
+    links = links + links.T
+    links = links / (links.sum(0) * links.sum(1)[:, None]).sqrt()
+    expected = torch.nn.functional.normalize((links + 2 * links @ links) @ vectors)
+    torch.testing.assert_close(partner_vectors(vectors, pairs), expected)
 
 
 def test_the_divergence_is_torchs():
