@@ -79,8 +79,7 @@ def find_model(name: str) -> Path:
 def load_model(name: str, base: str | None = None) -> Network:
     """Load a shipped model or a model folder. `base` is a local copy of its base encoder."""
     folder = find_model(name)
-    manifest = json.loads((folder / MANIFEST).read_text("utf-8"))
-    check_format(manifest["format"], folder)
+    manifest = read_manifest((folder / MANIFEST).read_bytes(), folder / MANIFEST)
     base, revision = base or manifest["base"], manifest["revision"]
     network = new_network(base, manifest["rank"], HeadShape(**manifest["head"]), revision)
     checkpoint = find_file(base, "model.safetensors", revision)
@@ -121,8 +120,7 @@ def network_to_bytes(network: TextNetwork) -> bytes:
 def network_from_bytes(data: bytes, build: Callable[[dict[str, Any]], TextNetwork]) -> TextNetwork:
     """`build` makes the network, with any weights, from the description that was saved."""
     state = read_tensors(data, "The saved model")
-    description = json.loads(state.pop("description").numpy().tobytes())
-    check_format(description["format"], "The saved model")
+    description = read_manifest(state.pop("description").numpy().tobytes(), "The saved model")
     try:
         network = build(description)
     except TypeError:
@@ -142,16 +140,26 @@ def stored_splitter(description: dict[str, Any]) -> Splitter:
     return Splitter(description["tokenizer"], description.get("labels"))
 
 
-def check_format(version: int, source: Any) -> None:
-    if version > FORMAT_VERSION:
+def read_manifest(data: bytes, source: Any) -> dict[str, Any]:
+    """JSON that carries a format version."""
+    try:
+        manifest = json.loads(data)
+    except ValueError as error:
+        raise damaged(source, error) from None
+    if manifest["format"] > FORMAT_VERSION:
         raise ValueError(f"{source} was written by a newer spacy_ecrf. Upgrade spacy_ecrf.")
+    return manifest
 
 
 def read_tensors(data: bytes, source: Any) -> dict[str, torch.Tensor]:
     try:
         return safetensors.torch.load(data)
     except SafetensorError as error:
-        raise ValueError(f"{source} is damaged or cut short ({error}). Copy it again.") from None
+        raise damaged(source, error) from None
+
+
+def damaged(source: Any, cause: Any) -> ValueError:
+    return ValueError(f"{source} is damaged or cut short ({cause}). Copy it again.")
 
 
 def _digest(path: Path) -> str:

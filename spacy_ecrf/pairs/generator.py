@@ -94,7 +94,7 @@ class PairGenerator(nn.Module):
     def draw(self, relation: str, n_draws: int, seed: int = 0) -> Iterator[tuple[Tensor, Tensor]]:
         """Batches of the entities nearest to each head and tail, and their shares of the draw.
 
-        Both are [draws, 2, neighbours], nearest first. Codes come from the prior, where it is dense.
+        Both are [draws, 2, neighbours], nearest first. Codes are drawn by the prior's density.
         """
         generator = torch.Generator().manual_seed(seed)
         codes = torch.randn(n_draws, self.settings.latent_width, generator=generator)
@@ -147,8 +147,7 @@ class PairGenerator(nn.Module):
     def from_disk(cls, folder: Path) -> Self:
         if not (folder / MANIFEST).is_file():
             raise ValueError(f"{folder} has no {MANIFEST}. Make it with `pairs train`.")
-        manifest = json.loads((folder / MANIFEST).read_text("utf-8"))
-        storage.check_format(manifest["format"], folder)
+        manifest = storage.read_manifest((folder / MANIFEST).read_bytes(), folder / MANIFEST)
         names = manifest["entities"], manifest["relations"]
         self = cls(Settings(**manifest["settings"]), *names, (folder / ENCODER).read_bytes())
         tensors = storage.read_tensors((folder / WEIGHTS).read_bytes(), folder / WEIGHTS)

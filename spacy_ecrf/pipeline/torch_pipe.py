@@ -127,15 +127,21 @@ class TorchPipe(TrainablePipe):
 
     def _parts(self, exclude: Iterable[str]) -> Iterator[tuple[str, bytes]]:
         if "cfg" not in exclude:
-            yield "cfg", json.dumps({"format": storage.FORMAT_VERSION, **self._state()}).encode()
+            has_weights = holder_of(self.model).network is not None
+            facts = {"format": storage.FORMAT_VERSION, "has_weights": has_weights}
+            yield "cfg", json.dumps(facts | self._state()).encode()
         if "model" not in exclude:
             yield "model", holder_of(self.model).to_bytes()
 
     def _load(self, read: Callable[[str], bytes], exclude: Iterable[str]) -> Self:
+        source, holder = f"The saved component '{self.name}'", holder_of(self.model)
+        state: dict[str, Any] = {}
         if "cfg" not in exclude:
-            state = json.loads(read("cfg"))
-            storage.check_format(state["format"], f"The component '{self.name}'")
-            self._restore(state)
+            self._restore(state := storage.read_manifest(read("cfg"), source))
         if "model" not in exclude:
-            holder_of(self.model).from_bytes(read("model"))
+            data = read("model")
+            # Pretrained weights must never stand in for trained ones that were lost.
+            if not data and (state.get("has_weights") or holder.source.pretrained()):
+                raise storage.damaged(source, "its model is empty")
+            holder.from_bytes(data)
         return self

@@ -33,7 +33,7 @@ def test_the_likelihood_is_equation_5_over_iob_sequences():
     described = [encoder.widen(vectors(s.description.split()).mean(0)) for s in schema.slots]
     inputs = [(torch.zeros(6), 2), *itertools.product(described, (0, 1))]
     tags = torch.stack([head.embed(torch.cat([mean, head.iob[iob]])) for mean, iob in inputs])
-    nodes, edges = encoder.lstm(vectors(words))[0] @ tags.T, tags @ head.edges @ tags.T
+    nodes, edges = encoder.lstm(vectors(words))[0] @ tags.T, tags @ head.edges @ tags.T / 6
     scores = {}
     for path in itertools.product(range(5), repeat=3):
         steps = list(itertools.pairwise((0, *path, 0)))
@@ -54,7 +54,7 @@ def test_glove_puts_words_with_like_contexts_together():
 @pytest.mark.parametrize("model", ["ecrf", "ct", "bt"])
 def test_each_model_trains_saves_and_draws(run_training, tmp_path, model):
     srsly.write_json(tmp_path / "glove.json", train_glove(TEXTS, 8, 0))
-    settings = {"paths.glove": str(tmp_path / "glove.json"), "training.optimizer.learn_rate": 0.01}
+    settings = {"paths.glove": str(tmp_path / "glove.json"), "training.optimizer.learn_rate": 0.03}
     nlp = run_training(f"paper/{model}.cfg", intents=[], **settings)
     doc = nlp("fly from Oslo to Leeds")
     assert [span[:3] for span in found(doc)] == [(9, 13, "origin"), (17, 22, "destination")]

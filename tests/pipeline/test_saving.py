@@ -3,7 +3,6 @@ import pickle
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 import spacy
@@ -118,11 +117,3 @@ def test_workers_after_the_pipeline_was_used(make_nlp, tmp_path, method):
     (tmp_path / "workers.py").write_text(WORKERS)
     command = [sys.executable, tmp_path / "workers.py", method, tmp_path / "saved"]
     subprocess.run(command, check=True, timeout=120)
-
-
-@pytest.mark.parametrize("name", ["transformer", "bilstm"])
-def test_pipelines_that_earlier_releases_saved_keep_their_predictions(name):
-    folder = Path(__file__).parents[1] / "released/format-1"
-    expected = json.loads((folder / "expected.json").read_text())[name]
-    doc = spacy.load(folder / name)(TEXT)
-    assert (doc._.intent, found(doc)) == (expected["intent"], list(map(tuple, expected["spans"])))

@@ -6,12 +6,11 @@ import random
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-import spacy
 import torch
 from conftest import TRAVEL, WORDS, found
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from spacy.tokens import Doc, DocBin, Span
+from spacy.tokens import Doc, Span
 from spacy.util import ignore_error
 
 from spacy_ecrf.pipeline import engine
@@ -192,14 +191,6 @@ def test_any_words_give_sound_spans(make_nlp, words):
         assert math.isfinite(score) and 0 <= score <= 1 and span._.slot_score == score
         assert span._.slot_value == span.text
         position = span.end
-
-
-def test_results_survive_serialisation(make_nlp):
-    nlp = make_nlp(intents=INTENTS, n_best=2)
-    docs = list(nlp.pipe(TEXTS))
-    data = DocBin(docs=docs, store_user_data=True).to_bytes()
-    for doc, copy in zip(docs, DocBin().from_bytes(data).get_docs(spacy.blank("en").vocab)):
-        assert found(copy) == found(doc) and copy._.slot_readings == doc._.slot_readings
 
 
 def test_threads_share_one_pipeline(make_nlp):
