@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
@@ -62,17 +63,25 @@ def new_bilstm(words: Iterable[str], embedding_width: int, width: int) -> tuple[
 def read_both_ways(lstm: nn.LSTM, inputs: Tensor, sizes: Tensor) -> Tensor:
     """Run over sequences that stand end to end.
 
-    Padded rows take torch's fused kernel, which is several times quicker than packed ones. Each
-    direction reads its own copy of the rows, with the padding where it does no harm.
+    Padded rows take torch's fused kernel, which is several times quicker than packed ones. So each
+    direction runs by itself, with the padding after its last word, where it does no harm.
     """
-    n_rows, half = len(sizes), lstm.hidden_size
-    steps = torch.arange(int(sizes.max()), device=sizes.device)
-    left, right = steps < sizes[:, None], steps.flip(0) < sizes[:, None]
-    rows = inputs.new_zeros(2 * n_rows, len(steps), inputs.shape[1])
-    rows[:n_rows][left] = inputs
-    rows[n_rows:][right] = inputs
-    states, _ = lstm(rows)
-    return torch.cat([states[:n_rows, :, :half][left], states[n_rows:, :, half:][right]], 1)
+    mask = torch.arange(int(sizes.max()), device=sizes.device) < sizes[:, None]
+    start = [inputs.new_zeros(1, len(sizes), lstm.hidden_size)] * 2
+
+    def read(weights: Any, inputs: Tensor, mask: Tensor) -> Tensor:
+        row, step = mask.nonzero().T
+        places = step * len(sizes) + row
+        padded = inputs.new_zeros(mask.numel(), inputs.shape[1]).index_copy(0, places, inputs)
+        # With biases, one layer, no dropout, one direction, and steps before rows.
+        settings = True, 1, 0.0, torch.is_grad_enabled(), False, False
+        states, *_ = torch.lstm(padded.unflatten(0, mask.T.shape), start, weights, *settings)
+        return states.flatten(0, 1).index_select(0, places)
+
+    forward, backward = lstm.all_weights
+    # Flipped as a whole, each sequence is reversed, and so is their order.
+    reversed_states = read(backward, inputs.flip(0), mask.flip(0))
+    return torch.cat([read(forward, inputs, mask), reversed_states.flip(0)], 1)
 
 
 class CompiledBiLSTM:
