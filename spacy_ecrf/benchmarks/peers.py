@@ -7,8 +7,8 @@ import numpy as np
 import torch
 from tokenizers import Tokenizer
 
-from ..nn.checkpoints import find_file
 from ..nn.graph import RUNTIME_OPS, Graph
+from ..nn.hub import find_file
 from ..nn.pieces import Splitter
 from ..nn.runtime import onnxruntime
 from .timing import best_times

@@ -2,13 +2,13 @@
 
 import json
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import torch
 from safetensors import SafetensorError, safe_open
 from torch import Tensor
 
+from .hub import find_file
 from .transformer import Transformer, TransformerShape
 
 
@@ -63,30 +63,6 @@ FAMILIES = {
         distances="encoder.block.0.layer.0.SelfAttention.relative_attention_bias",
     ),
 }
-
-
-def find_file(base: str, name: str, revision: str | None = None) -> Path:
-    """One file of a checkpoint. The network is used only if the cache lacks the file."""
-    if Path(base).is_dir():
-        return Path(base, name)
-    import huggingface_hub as hub
-    from huggingface_hub.constants import HF_HUB_CACHE
-
-    # The cache's documented layout. The hub's own look-up takes a fifth of a second to import.
-    snapshots = Path(HF_HUB_CACHE, f"models--{base.replace('/', '--')}", "snapshots")
-    if revision and (snapshots / revision / name).is_file():
-        return snapshots / revision / name
-    cached = hub.try_to_load_from_cache(base, name, revision=revision)
-    if isinstance(cached, str):
-        return Path(cached)
-    try:
-        return Path(hub.hf_hub_download(base, name, revision=revision))
-    except (OSError, ValueError) as error:
-        raise OSError(
-            f"Could not get {name} of the encoder '{base}'. The first run downloads it from "
-            "huggingface.co: connect to the network once, or load a pipeline that was saved "
-            f"with nlp.to_disk(), which needs no download. ({type(error).__name__})"
-        ) from error
 
 
 def read_transformer(base: str, rank: int, revision: str | None = None) -> Transformer:

@@ -16,8 +16,9 @@ import torch
 from safetensors import SafetensorError
 
 from .bilstm import BiLSTM, BiLSTMShape
-from .checkpoints import find_file, read_transformer
+from .checkpoints import read_transformer
 from .head import HeadShape
+from .hub import find_file
 from .network import Network
 from .pieces import Splitter
 from .text_network import TextNetwork
