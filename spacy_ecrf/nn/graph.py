@@ -34,8 +34,8 @@ class Graph:
 
         helper = self._onnx.helper
         self._graph.output.append(self._declare(output, None))
-        opsets = [helper.make_opsetid("", 20), helper.make_opsetid(RUNTIME_OPS, 1)]
-        model = helper.make_model(self._graph, opset_imports=opsets, ir_version=9)
+        opsets = [helper.make_opsetid("", 21), helper.make_opsetid(RUNTIME_OPS, 1)]
+        model = helper.make_model(self._graph, opset_imports=opsets, ir_version=10)
         return open_session(model.SerializeToString(), n_threads)
 
     def _declare(self, name: str, dimensions: tuple | None) -> Any:

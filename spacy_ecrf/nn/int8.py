@@ -13,6 +13,8 @@ from torch import fx, nn
 from .graph import RUNTIME_OPS, Graph
 from .transformer import AdaptedLinear, Attention, Transformer
 
+_ZERO = np.uint8(128)
+
 
 class Int8Transformer:
     """Encodes rows of equal length, so it needs no padding and no mask."""
@@ -52,11 +54,18 @@ class _EncoderGraph(Graph):
         self.has_bias = shape.relative_positions
         if self.has_bias:
             self.input("bias", 1, shape.n_heads, "n", "n")
+        rows_and_pieces = self.op("Shape", "embedded", end=2)
+        one_each = self.op("Concat", rows_and_pieces, np.array([1]), axis=0)
+        self._zero_points = self.op("Expand", _ZERO, one_each)
         names: dict[Any, str] = {}
         for node in _Tracer().trace(stack).nodes:
             inputs = [names[argument] for argument in node.args]
             if node.op == "placeholder":
                 names[node] = node.name
+            elif str(node.target).endswith(".qkv"):
+                # Attention makes this product itself, so that it can add the bias as it reads.
+                names[node] = inputs[0]
+                self._projection: Any = stack.get_submodule(str(node.target))
             elif node.op == "call_module":
                 names[node] = self.module(stack.get_submodule(str(node.target)), *inputs)
             elif node.op == "call_function":
@@ -69,7 +78,7 @@ class _EncoderGraph(Graph):
             case nn.Dropout():
                 return hidden
             case AdaptedLinear():
-                return self.linear(module, hidden)
+                return self.op("Add", *self.linear(module, hidden), module.bias)
             case Attention():
                 return self.attention(module, hidden, bias)
             case nn.GELU():
@@ -83,22 +92,27 @@ class _EncoderGraph(Graph):
                 return self.op(kind, hidden, module.weight, epsilon=module.eps, axis=-1)
         raise TypeError(f"No int8 form for {module}")
 
-    def linear(self, module: AdaptedLinear, hidden: str) -> str:
+    def linear(self, module: AdaptedLinear, hidden: str, n_parts: int = 1) -> list[str]:
+        """The layer's output in equal parts, without its bias."""
         weight = module.merged_weight()
         # Without VNNI, two neighbouring u8 * s8 products are summed in 16 bits. That cannot
         # saturate if the two weights' sizes add up to at most 128.
         pair_sizes = weight[:, 0::2].abs() + weight[:, 1::2].abs()
         weight_scales = pair_sizes.amax(1).clamp(min=1e-12) / 127
-        levels = (weight / weight_scales[:, None]).round().to(torch.int8).T
+        levels = (weight / weight_scales[:, None]).round().to(torch.int8)
         peaks = self.op("ReduceMax", self.op("Abs", hidden), np.array([-1]))
-        step, zero = np.float32(1 / 127), np.uint8(128)
-        quantized = self.op("QuantizeLinear", self.op("Div", hidden, peaks), step, zero)
-        terms = quantized, levels, peaks, weight_scales / 127, zero
-        product = self.op("MatMulIntegerToFloat", *terms, domain=RUNTIME_OPS)
-        return self.op("Add", product, module.bias)
+        steps = self.op("Div", peaks, np.float32(127))
+        terms = hidden, steps, self._zero_points
+        quantized = self.op("QuantizeLinear", *terms, axis=2, block_size=weight.shape[1])
+        return [
+            self.op(
+                "MatMulIntegerToFloat", quantized, part.T, steps, own, _ZERO, domain=RUNTIME_OPS
+            )
+            for part, own in zip(levels.chunk(n_parts), weight_scales.chunk(n_parts))
+        ]
 
-    def attention(self, module: Attention, packed: str, bias: str) -> str:
-        parts = self.op_with_outputs("Split", 3, packed, axis=2, num_outputs=3)
-        extra = ["", "", bias] if self.has_bias else []
+    def attention(self, module: Attention, hidden: str, bias: str) -> str:
+        parts = self.linear(self._projection, hidden, 3)
+        extra = ["", bias] if self.has_bias else []
         settings = {"num_heads": module.n_heads, "scale": module.scale, "domain": RUNTIME_OPS}
-        return self.op("MultiHeadAttention", *parts, *extra, **settings)
+        return self.op("MultiHeadAttention", *parts, self._projection.bias, *extra, **settings)
