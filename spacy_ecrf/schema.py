@@ -4,6 +4,7 @@ import difflib
 import json
 import math
 import re
+import reprlib
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -17,8 +18,10 @@ import numpy as np
 from . import limits
 from .files import read_text
 
-VALUE_TYPES = ("integer", "number", "date", "time", "duration", "money")
 _EXAMPLE = '[{"name": "origin", "description": "city of departure"}]'
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_BRIEF = reprlib.Repr()
+_BRIEF.maxlevel, _BRIEF.maxstring, _BRIEF.maxother = 3, 80, 80
 
 Parsed = TypeVar("Parsed")
 
@@ -30,6 +33,18 @@ class SchemaError(ValueError):
 class Entry(NamedTuple):
     value: str
     synonyms: tuple[str, ...] = ()
+
+
+def brief(data: Any) -> str:
+    """A short repr for messages, which is quick however large or deep the data is."""
+    return _BRIEF.repr(data)[:120]
+
+
+def flaw_in(text: str, limit: float = math.inf) -> str | None:
+    """Why a string cannot be used, as the end of a sentence."""
+    if len(text) > limit:
+        return f"is over the limit of {limit:,} characters"
+    return "holds half of an emoji" if not text.isascii() and _SURROGATE.search(text) else None
 
 
 def normalize(text: str) -> str:
@@ -147,11 +162,11 @@ class Schema:
     def indices(self, names: Any, owner: str) -> list[int]:
         """The slots' positions. `owner` says, in an error, who named them."""
         if isinstance(names, str) or not isinstance(names, Sequence | set):
-            raise SchemaError(f"{owner} must be a list of slot names, not {names!r}.")
+            raise SchemaError(f"{owner} must be a list of slot names, not {brief(names)}.")
         for name in names:
             if not isinstance(name, str) or name not in self.slot_index:
                 raise SchemaError(
-                    f"{owner} names the unknown slot {name!r}."
+                    f"{owner} names the unknown slot {brief(name)}."
                     + (_suggest(name, list(self.slot_index)) or " Add that slot, or drop the name.")
                 )
         return sorted({self.slot_index[name] for name in names})
@@ -206,22 +221,31 @@ def read_schema(path: Path | str) -> Schema:
 def read_schema_file(path: Path | str, parse: Callable[[Any], Parsed]) -> Parsed:
     """Read a JSON or YAML file, and name it in any error."""
     import srsly
+    import yaml
 
     path = Path(path)
     text = read_text(path)
     try:
-        is_json = path.suffix.lower() == ".json"
-        data = json.loads(text, object_pairs_hook=_unique) if is_json else srsly.yaml_loads(text)
-        return parse(data)
-    except (ValueError, RecursionError) as error:
+        if path.suffix.lower() == ".json":
+            return parse(json.loads(text, cls=StrictDecoder))
+        limits.check_yaml(text)
+        return parse(srsly.yaml_loads(text))
+    except (ValueError, yaml.YAMLError) as error:
         raise SchemaError(f"{path}: {error}") from None
 
 
+class StrictDecoder(limits.BoundedDecoder):
+    """Also refuses a repeated key, whose first value would be lost without a word."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(object_pairs_hook=_unique, **options)
+
+
 def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    for key, count in Counter(key for key, _ in pairs).items():
-        if count > 1:
-            raise SchemaError(f"The key '{key}' is used {count} times. Rename or remove one.")
-    return dict(pairs)
+    if len(data := dict(pairs)) < len(pairs):
+        ((key, count),) = Counter(key for key, _ in pairs).most_common(1)
+        raise SchemaError(f"The key {brief(key)} is used {count} times. Rename or remove one.")
+    return data
 
 
 def name_to_words(name: str) -> str:
@@ -236,12 +260,12 @@ def _records(data: Any, kind: str, limit: int) -> list[Mapping[str, Any]]:
         for name, description in data.items():
             if not isinstance(description, str | None):
                 raise SchemaError(
-                    f"The {kind} '{name}': the short form takes only a description. "
+                    f"The {kind} {brief(name)}: the short form takes only a description. "
                     f"For more fields, write a list of records, as in {_EXAMPLE}."
                 )
         data = [{"name": name, "description": text} for name, text in data.items()]
     if not isinstance(data, list | tuple):
-        raise SchemaError(f"The {kind}s must be a list, as in {_EXAMPLE}, not {data!r:.60}.")
+        raise SchemaError(f"The {kind}s must be a list, as in {_EXAMPLE}, not {brief(data)}.")
     _check_count(len(data), kind, limit)
     records = [{"name": record} if isinstance(record, str) else record for record in data]
     for number, record in enumerate(records, 1):
@@ -250,9 +274,11 @@ def _records(data: Any, kind: str, limit: int) -> list[Mapping[str, Any]]:
             if isinstance(record, Mapping) and name is None:
                 _check_keys(f"{kind.title()} {number}", record, _field_names(kind))
             raise SchemaError(
-                f"{kind.title()} {number} ({record!r:.80}) needs a 'name' that is a string, "
+                f"{kind.title()} {number} ({brief(record)}) needs a 'name' that is a string, "
                 f"as in {_EXAMPLE}."
             )
+        if flaw := flaw_in(name, limits.MAX_NAME_CHARS):
+            raise SchemaError(f"{kind.title()} {number}: the name {brief(name)} {flaw}.")
     return records
 
 
@@ -269,16 +295,18 @@ def _check_list_sizes(records: list[Mapping[str, Any]]) -> None:
     total = 0
     for record in records:
         for entries in (record.get("examples"), record.get("values")):
-            total += len(entries) if isinstance(entries, list | tuple) else 0
+            for entry in entries if isinstance(entries, list | tuple) else ():
+                synonyms = entry.get("synonyms") if isinstance(entry, dict) else None
+                total += 1 + (len(synonyms) if isinstance(synonyms, (list, tuple)) else 0)
         if total > limits.MAX_LIST_ENTRIES:
             raise SchemaError(
-                f"With '{record['name']}', the schema lists {total:,} examples and values; "
-                f"the limit is {limits.MAX_LIST_ENTRIES:,}."
+                f"With '{record['name']}', the schema lists {total:,} examples, values and "
+                f"synonyms; the limit is {limits.MAX_LIST_ENTRIES:,}."
             )
 
 
 def _suggest(name: Any, known: list[str]) -> str:
-    close = difflib.get_close_matches(str(name).lower(), known, n=1)
+    close = difflib.get_close_matches(name.lower(), known, n=1) if isinstance(name, str) else []
     return f" Did you mean '{close[0]}'?" if close else ""
 
 
@@ -286,7 +314,7 @@ def _check_keys(owner: str, record: Mapping[str, Any], known: list[str]) -> None
     for key in record:
         if key not in known:
             raise SchemaError(
-                f"{owner} has the unknown field {key!r}.{_suggest(key, known)} "
+                f"{owner} has the unknown field {brief(key)}.{_suggest(key, known)} "
                 f"The fields are: {', '.join(known)}."
             )
 
@@ -297,13 +325,10 @@ def _common_fields(kind: str, record: Mapping[str, Any]) -> tuple[str, dict[str,
     given = {key: value for key, value in record.items() if value is not None}
     description = given.get("description", "")
     if not isinstance(description, str):
-        raise SchemaError(f"{owner}: 'description' must be a string, not {description!r:.60}.")
+        raise SchemaError(f"{owner}: 'description' must be a string, not {brief(description)}.")
     given["description"] = description if description.strip() else name_to_words(record["name"])
-    if len(given["description"]) > limits.MAX_DESCRIPTION_CHARS:
-        raise SchemaError(
-            f"{owner}: the description is over the limit of {limits.MAX_DESCRIPTION_CHARS:,} "
-            "characters. A few words work best."
-        )
+    if flaw := flaw_in(given["description"], limits.MAX_DESCRIPTION_CHARS):
+        raise SchemaError(f"{owner}: the description {flaw}. A few words work best.")
     for key in given.keys() & {"examples", "values"}:
         given[key] = _entries(f"{owner}: '{key}'", given[key])
     return owner, given
@@ -315,21 +340,21 @@ def _slot(record: Mapping[str, Any]) -> Slot:
         raise SchemaError(f"{owner}: 'values' is empty, so nothing could fill it. List or drop it.")
     slot = Slot(**given)
     if not isinstance(slot.multiple, bool):
-        raise SchemaError(f"{owner}: 'multiple' must be true or false, not {slot.multiple!r}.")
-    for key, options in (("type", VALUE_TYPES), ("prefer", ("future", "past"))):
+        raise SchemaError(f"{owner}: 'multiple' must be true or false, not {brief(slot.multiple)}.")
+    for key, options in (("type", limits.VALUE_TYPES), ("prefer", ("future", "past"))):
         if key in given and given[key] not in options:
             raise SchemaError(
-                f"{owner}: '{key}' must be one of {', '.join(options)}, not {given[key]!r}."
+                f"{owner}: '{key}' must be one of {', '.join(options)}, not {brief(given[key])}."
             )
     if slot.pattern is not None:
         if not isinstance(slot.pattern, str) or not slot.pattern:
             raise SchemaError(f"{owner}: 'pattern' must be a non-empty string. Fill or drop it.")
         try:
             re.compile(slot.pattern)
-        except (re.error, OverflowError) as error:
+        except (re.error, OverflowError, RecursionError) as error:
             raise SchemaError(
-                f"{owner}: the pattern {slot.pattern!r} is not a regular expression ({error}). "
-                "Correct it, or escape special characters with a backslash."
+                f"{owner}: the pattern {brief(slot.pattern)} is not a regular expression "
+                f"({error}). Correct it, or escape special characters with a backslash."
             ) from None
     slot.canonical  # noqa: B018 - building the table finds contradictions
     return slot
@@ -346,7 +371,7 @@ def _intent(record: Mapping[str, Any]) -> Intent:
 
 def _entries(owner: str, entries: Any) -> tuple[Entry, ...]:
     if not isinstance(entries, list | tuple):
-        raise SchemaError(f"{owner} must be a list, as in [{entries!r:.40}].")
+        raise SchemaError(f"{owner} must be a list, as in [{brief(entries)}].")
     return tuple(_entry(owner, entry) for entry in entries)
 
 
@@ -356,7 +381,7 @@ def _entry(owner: str, entry: Any) -> Entry:
     _check_keys(owner, entry, ["value", "synonyms"])
     synonyms = entry.get("synonyms") or ()
     if not isinstance(synonyms, list | tuple):
-        raise SchemaError(f"{owner}: 'synonyms' must be a list, as in [{synonyms!r:.40}].")
+        raise SchemaError(f"{owner}: 'synonyms' must be a list, as in [{brief(synonyms)}].")
     return Entry(_form(owner, entry.get("value")), tuple(_form(owner, form) for form in synonyms))
 
 
@@ -364,9 +389,11 @@ def _form(owner: str, form: Any) -> str:
     # YAML reads 007 as 7 and 1.10 as 1.1, so a number cannot be turned back into what was typed.
     if not isinstance(form, str) or not form.strip():
         raise SchemaError(
-            f"{owner} holds {form!r:.60}. Each entry must be a non-empty string "
+            f"{owner} holds {brief(form)}. Each entry must be a non-empty string "
             '(put quotes round numbers) or {"value": ..., "synonyms": [...]}.'
         )
+    if flaw := flaw_in(form):
+        raise SchemaError(f"{owner}: {brief(form)} {flaw}.")
     return form
 
 

@@ -40,7 +40,7 @@ def convert(
     from spacy_ecrf.corpus.importing import read_data
     from spacy_ecrf.corpus.schema_draft import draft_schema, lost_descriptions
     from spacy_ecrf.corpus.splitting import split_dev
-    from spacy_ecrf.schema import read_schema
+    from spacy_ecrf.schema import SchemaError, read_schema
     from spacy_ecrf.tokenizer import blank_pipeline
 
     schema_out = schema_out or output.with_suffix(".schema.yml")
@@ -50,7 +50,10 @@ def convert(
     parts = {output: dataset.utterances}
     if dev:
         parts[output], parts[dev] = split_dev(dataset.utterances, dev_share, seed)
-    drafted = draft_schema(dataset, parts[output], edited)
+    try:
+        drafted = draft_schema(dataset, parts[output], edited)
+    except SchemaError as error:
+        raise SchemaError(f"{source}: {error}") from None
     if not drafted.slots and not drafted.intents:
         raise ValueError(
             f"{source}: found {len(dataset.utterances):,} texts but no slots or intents. "

@@ -3,14 +3,15 @@
 import difflib
 import json
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, TextIO
 
 import typer
 
+from ..limits import MAX_LINE_CHARS
 from .loading import LangOption, ModelOption, PipelineOption, SchemaOption, load_pipeline
 
 if TYPE_CHECKING:
@@ -57,7 +58,7 @@ def tag(
             source = sys.stdin.fileno() if str(input_path) == "-" else input_path
             # Bad bytes are kept as surrogates, so that they cost only their own line.
             file = stack.enter_context(open(source, encoding="utf-8-sig", errors="surrogateescape"))
-            lines = (line.removesuffix("\n") for line in file)
+            lines = _read_lines(file)
             batch_size = 1 if file.isatty() else batch_size
         nlp, component = load_pipeline(schema, pipeline, model, lang)
         if is_example:
@@ -66,6 +67,14 @@ def tag(
         n_failed = _tag_lines(nlp, component.key, lines, jsonl, batch_size)
     if n_failed:
         raise ValueError(f"{n_failed:,} of the lines could not be tagged.")
+
+
+def _read_lines(file: TextIO) -> Iterator[str]:
+    """Of a line that is over the limit, only enough is kept to show that."""
+    while line := file.readline(MAX_LINE_CHARS + 1):
+        yield line.removesuffix("\n")
+        while len(line) > MAX_LINE_CHARS and not line.endswith("\n"):
+            line = file.readline(MAX_LINE_CHARS + 1)
 
 
 def _tag_lines(nlp: "Language", key: str, lines: Iterable[str], jsonl: bool, size: int) -> int:
@@ -77,11 +86,10 @@ def _tag_lines(nlp: "Language", key: str, lines: Iterable[str], jsonl: bool, siz
 
     nlp.set_error_handler(note_error)
     numbered, n_failed = enumerate(lines, 1), 0
-    while batch := list(islice(numbered, size)):
-        docs = [_try_make_doc(nlp, line, jsonl) for _, line in batch]
+    while batch := [(n, _try_make_doc(nlp, line, jsonl)) for n, line in islice(numbered, size)]:
         errors.clear()
-        list(nlp.pipe(doc for doc in docs if not isinstance(doc, Exception)))
-        for (number, _), doc in zip(batch, docs):
+        list(nlp.pipe(doc for _, doc in batch if not isinstance(doc, Exception)))
+        for number, doc in batch:
             if isinstance(doc, Exception) or id(doc) in errors:
                 error = errors.get(id(doc), doc)
                 n_failed += 1
@@ -94,21 +102,26 @@ def _tag_lines(nlp: "Language", key: str, lines: Iterable[str], jsonl: bool, siz
 
 
 def _try_make_doc(nlp: "Language", line: str, jsonl: bool) -> "Doc | Exception":
+    from ..corpus.docs import check_text
     from ..extensions import DOC_INPUTS
+    from ..schema import StrictDecoder
 
     try:
-        record = json.loads(line) if jsonl and line.strip() else {"text": line}
+        if len(line) > MAX_LINE_CHARS:
+            raise ValueError(f"the line is over the limit of {MAX_LINE_CHARS:,} characters.")
+        record = json.loads(line, cls=StrictDecoder) if jsonl and line.strip() else {"text": line}
         if not isinstance(record, dict) or not isinstance(record.get("text"), str):
             raise ValueError('expected a JSON object with a string under "text"')
         # Other keys, such as an id, are the caller's own.
         for key in record.keys() - DOC_INPUTS:
             if close := difflib.get_close_matches(key, DOC_INPUTS, 1, 0.85):
                 raise ValueError(f"unknown key {key!r}. Did you mean {close[0]!r}?")
+        check_text(nlp, record["text"])
         doc = nlp.make_doc(record["text"])
     except UnicodeError:
         return ValueError("not UTF-8 text. Save the file as UTF-8.")
-    except (ValueError, RecursionError) as error:
-        return error
+    except ValueError as error:
+        return ValueError(str(error))  # The traceback would keep a huge line in memory.
     for name in record.keys() & DOC_INPUTS:
         doc._.set(name, record[name])
     return doc

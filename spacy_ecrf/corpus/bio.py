@@ -17,7 +17,7 @@ def token_starts(tokens: Sequence[str]) -> list[int]:
 
 def check_tag(tag: str, origin: str) -> str:
     if not TAG.fullmatch(tag):
-        raise ValueError(f"{origin}: {tag!r} is not a tag such as O, B-city or I-city.")
+        raise ValueError(f"{origin}: {tag!r:.80} is not a tag such as O, B-city or I-city.")
     return tag
 
 

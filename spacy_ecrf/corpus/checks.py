@@ -111,7 +111,7 @@ def _check_against_schema(data: GoldData, shared: Schema | None) -> Iterator[Fin
     unknown_intents: Counter[str] = Counter()
     forbidden: list[str] = []
     for utterance, schema in _with_schemas(data, shared):
-        labels = [mention.label for mention in utterance.mentions]
+        labels = Counter(mention.label for mention in utterance.mentions)
         named = {*labels, *utterance.requested, *(utterance.annotated or ())}
         unknown_slots.update(name for name in named if name not in schema.slot_index)
         intents = [item for item in schema.intents if item.name in (utterance.intents or ())]
@@ -136,22 +136,22 @@ def _with_schemas(data: GoldData, shared: Schema | None) -> Iterator[tuple[Utter
     parsed: dict[str, Schema] = {}
     for utterance in data.utterances:
         if (own := data.own_schemas.get(utterance.origin)) is not None:
-            if (key := repr(own)) not in parsed:
-                try:
+            try:
+                if (key := repr(own)) not in parsed:
                     parsed[key] = Schema.parse(own)
-                except ValueError as error:
-                    raise ValueError(f"{utterance.origin}: doc._.slot_schema: {error}") from None
+            except (ValueError, RecursionError) as error:
+                raise ValueError(f"{utterance.origin}: doc._.slot_schema: {error}") from None
             yield utterance, parsed[key]
         elif shared:
             yield utterance, shared
 
 
-def _broken_rule(slot: Slot, value: str, labels: list[str], intents: list[Intent]) -> str | None:
+def _broken_rule(slot: Slot, value: str, labels: Counter[str], intents: list[Intent]) -> str | None:
     if slot.values and normalize(value) not in slot.canonical:
         return "is not among the slot's values"
     if slot.pattern is not None and not re.fullmatch(slot.pattern, value):
         return "does not match the slot's pattern"
-    if not slot.multiple and labels.count(slot.name) > 1:
+    if not slot.multiple and labels[slot.name] > 1:
         return "is one of several, but the slot has multiple: false"
     if intents and all(item.slots is not None and slot.name not in item.slots for item in intents):
         return f"is not among the slots of {intents[0].name}"

@@ -7,10 +7,10 @@ from spacy_ecrf.corpus.records import Mention, Utterance
 
 def chunked_utterance(chunks: Iterable[tuple[str, str | None]], origin: str) -> Utterance:
     """Concatenate (text, label) pairs. A label of None marks plain text."""
-    utterance = Utterance("", origin=origin)
+    pieces, mentions, end = [], [], 0
     for text, label in chunks:
-        start = len(utterance.text)
-        utterance.text += text
+        pieces.append(text)
+        start, end = end, end + len(text)
         if label is not None:
-            utterance.mentions.append(Mention(start, len(utterance.text), label))
-    return utterance
+            mentions.append(Mention(start, end, label))
+    return Utterance("".join(pieces), mentions, origin=origin)

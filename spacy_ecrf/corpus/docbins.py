@@ -5,18 +5,23 @@ and DocBin's own methods hold it several times over. Here that one field is stre
 with equal scores share a dictionary.
 """
 
+import io
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import srsly
-from spacy.tokens import Doc, DocBin
-from srsly.msgpack import Packer, Unpacker, UnpackException
+from spacy.tokens import Doc, DocBin, Span
+from spacy.vocab import Vocab
+from srsly.msgpack import Packer, Unpacker
 
+from ..limits import MAX_DOCBIN_BYTES
 from ..msgpack_hooks import remember_msgpack_hooks
 
 Cats = dict[str, float]
+_PIECE = 1 << 16
 
 remember_msgpack_hooks()
 
@@ -41,28 +46,81 @@ def write_docbin(docs: Iterable[Doc], path: Path) -> None:
 
 def read_docbin(path: Path) -> DocBin:
     """Load any DocBin. Do not change the `cats` of its Docs, which they share."""
-    unpacker = Unpacker(_Inflating(path.read_bytes()), raw=False, max_buffer_size=2**31 - 1)
-    fields: dict[str, Any] = {"cats": []}
+    compressed, size = path.read_bytes(), 0
+    with _blaming(path):
+        inflating = _Inflating(compressed)
+        while size <= MAX_DOCBIN_BYTES and (piece := inflating.read(16 * _PIECE)):
+            size += len(piece)
+    if size > MAX_DOCBIN_BYTES:
+        raise ValueError(
+            f"{path}: uncompressed, it is over the limit of {MAX_DOCBIN_BYTES:,} bytes. "
+            "Split it into several files, and name their folder."
+        )
+    fields: dict[str, Any] = {}
     pool, all_cats = _CatsPool(), []
-    try:
+    with _blaming(path):
+        # Memory is reserved for as many items as a header claims.
+        bounds = dict.fromkeys(("max_buffer_size", "max_array_len", "max_map_len"), size)
+        unpacker = Unpacker(_Inflating(compressed), raw=False, **bounds)
         for _ in range(unpacker.read_map_header()):
             if (key := unpacker.unpack()) == "cats":
                 count = unpacker.read_array_header()
                 all_cats = [pool.share(unpacker.unpack()) for _ in range(count)]
             else:
                 fields[key] = unpacker.unpack()
-        docbin = DocBin().from_bytes(zlib.compress(srsly.msgpack_dumps(fields), level=0))
-    except (zlib.error, UnpackException, KeyError, ValueError):
+        docbin = _CheckedDocBin(path)
+        docbin.from_bytes(zlib.compress(srsly.msgpack_dumps(fields | {"cats": []}), level=0))
+        docbin.cats = all_cats
+        scores = (score for cats in pool.distinct for score in cats.values())
+        if len(all_cats) != len(docbin) or not all(hasattr(x, "__float__") for x in scores):
+            raise ValueError
+    return docbin
+
+
+@contextmanager
+def _blaming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except MemoryError:
+        raise
+    except Exception as error:  # spaCy checks no field, so damage can raise almost anything.
         raise ValueError(
             f"{path}: not a DocBin, or a damaged one. Make one with `python -m spacy_ecrf convert`."
-        ) from None
-    docbin.cats = all_cats
-    return docbin
+        ) from error
+
+
+class _CheckedDocBin(DocBin):
+    """Most damage shows only when the Docs are built."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__()
+        self._path = path
+
+    def get_docs(self, vocab: Vocab) -> Iterator[Doc]:
+        with _blaming(self._path):
+            for doc in super().get_docs(vocab):
+                for group in doc.spans.data.values():
+                    if not all(_is_sound(group[index], doc) for index in range(len(group))):
+                        raise ValueError
+                yield doc
+
+
+def _is_sound(span: Span, doc: Doc) -> bool:
+    """Whether its tokens exist, and its characters are theirs."""
+    span.label_  # noqa: B018 - raises if the file lacks that string
+    start, end = span.start, span.end
+    if not 0 <= start <= end <= len(doc):
+        return False
+    if start == end:
+        return True
+    last = doc[end - 1]
+    return span.start_char == doc[start].idx and span.end_char == last.idx + len(last)
 
 
 class _CatsPool:
     def __init__(self) -> None:
         self._seen: dict[tuple[Any, ...], Cats] = {}
+        self.distinct = self._seen.values()
 
     def share(self, cats: Cats) -> Cats:
         return self._seen.setdefault((*cats, *cats.values()), cats)
@@ -72,10 +130,14 @@ class _Inflating:
     """Compressed bytes as a file that is read piece by piece."""
 
     def __init__(self, compressed: bytes) -> None:
-        self._rest = compressed
+        self._file = io.BytesIO(compressed)
         self._decompressor = zlib.decompressobj()
 
     def read(self, size: int) -> bytes:
-        piece = self._decompressor.decompress(self._rest, size)
-        self._rest = self._decompressor.unconsumed_tail
+        decompressor, piece = self._decompressor, b""
+        while not piece and not decompressor.eof:
+            given = decompressor.unconsumed_tail or self._file.read(_PIECE)
+            piece = decompressor.decompress(given, size)
+            if not piece and not given:
+                raise EOFError
         return piece

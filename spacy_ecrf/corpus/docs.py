@@ -4,12 +4,26 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from spacy.language import Language
+from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc, Span
 
 import spacy_ecrf.extensions  # noqa: F401  (registers the attributes under doc._)
 from spacy_ecrf.corpus.records import Dataset, Mention, Utterance
+from spacy_ecrf.limits import MAX_WORD_CHARS
 
 SPANS_KEY = "slots"
+
+
+def check_text(nlp: Language, text: str, origin: str = "") -> None:
+    """Refuse a text that is too long to tokenize."""
+    subject = f"{origin}: the text" if origin else "the text"
+    if len(text) > nlp.max_length:
+        raise ValueError(f"{subject} is over the limit of {nlp.max_length:,} characters. Split it.")
+    has_long_run = len(text) > MAX_WORD_CHARS and any(len(w) > MAX_WORD_CHARS for w in text.split())
+    if has_long_run and isinstance(nlp.tokenizer, Tokenizer):
+        raise ValueError(
+            f"{subject} runs past the limit of {MAX_WORD_CHARS:,} characters without a space."
+        )
 
 
 def to_docs(dataset: Dataset, nlp: Language) -> list[Doc]:

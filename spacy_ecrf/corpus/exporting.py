@@ -8,7 +8,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from spacy_ecrf.corpus.docbins import write_docbin
-from spacy_ecrf.corpus.docs import annotate, misaligned
+from spacy_ecrf.corpus.docs import annotate, check_text, misaligned
 from spacy_ecrf.corpus.progress import progress
 from spacy_ecrf.corpus.records import Dropped, Utterance
 from spacy_ecrf.corpus.schema_draft import schema_text
@@ -26,12 +26,13 @@ def write_corpus(
 
     def docs(utterances: list[Utterance], title: str) -> Iterator[Doc]:
         for utterance in progress(utterances, title):
-            if len(utterance.text) > nlp.max_length:
-                raise ValueError(f"{utterance.origin}: over {nlp.max_length:,} characters long.")
+            check_text(nlp, utterance.text, utterance.origin)
             doc = nlp.make_doc(utterance.text)
-            for mention in misaligned(doc, utterance.mentions):
-                utterance.mentions.remove(mention)
-                dropped.append(dropped_mention("span cuts through a word", utterance, mention))
+            if cut := misaligned(doc, utterance.mentions):
+                utterance.mentions = sorted({*utterance.mentions} - {*cut})
+                dropped.extend(
+                    dropped_mention("span cuts through a word", utterance, m) for m in cut
+                )
             yield annotate(doc, utterance, intents)
 
     with ExitStack() as outputs:

@@ -2,7 +2,6 @@
 
 import sys
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -12,10 +11,11 @@ from spacy.tokens import Doc
 from spacy.training.corpus import walk_corpus
 
 from spacy_ecrf.corpus.docbins import read_docbin
-from spacy_ecrf.corpus.docs import misaligned
+from spacy_ecrf.corpus.docs import check_text, misaligned
 from spacy_ecrf.corpus.progress import progress
 from spacy_ecrf.corpus.records import Mention, Utterance
 from spacy_ecrf.corpus.tidy import in_context
+from spacy_ecrf.schema import brief
 
 
 @dataclass
@@ -53,10 +53,11 @@ def _add_doc(data: GoldData, doc: Doc, origin: str, nlp: Language) -> None:
         doc.text,
         sorted(Mention(span.start_char, span.end_char, span.label_) for span in spans),
         intents=[name for name, score in doc.cats.items() if score >= 0.5] if doc.cats else None,
-        requested=_names(doc._.requested_slots or ()),
+        requested=_names(doc._.requested_slots or (), origin),
         origin=origin,
-        annotated=None if annotated is None else _names(annotated),
+        annotated=None if annotated is None else _names(annotated, origin),
     )
+    check_text(nlp, utterance.text, origin)
     data.utterances.append(utterance)
     if data.spans_key not in doc.spans:
         data.unlabelled.add(origin)
@@ -70,6 +71,8 @@ def _add_doc(data: GoldData, doc: Doc, origin: str, nlp: Language) -> None:
         data.own_schemas[origin] = doc._.slot_schema
 
 
-def _names(names: Iterable[str]) -> list[str]:
+def _names(names: Any, origin: str) -> list[str]:
+    if not isinstance(names, list | tuple):
+        raise ValueError(f"{origin}: expected a list of slot names, not {brief(names)}.")
     # One copy of each name, however many Docs list it.
     return [sys.intern(str(name)) for name in names]

@@ -5,12 +5,15 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from spacy_ecrf.files import read_text
+from spacy_ecrf.schema import StrictDecoder, brief
 
 _SPACE = re.compile(r"\s*")
-_DECODER = json.JSONDecoder()
+_DECODER = StrictDecoder()
+
+Kind = TypeVar("Kind", list, str)
 
 
 def json_records(path: Path, errors: str = "strict") -> Iterator[tuple[str, Any]]:
@@ -28,7 +31,7 @@ def json_records(path: Path, errors: str = "strict") -> Iterator[tuple[str, Any]
     except json.JSONDecodeError as error:
         raise ValueError(
             f"{path}:{error.lineno}: broken JSON at column {error.colno}: "
-            f"{error.msg.removesuffix(' at').removesuffix(' starting')}."
+            f"{error.msg.removesuffix(' at').removesuffix(' starting').rstrip('.')}."
         ) from None
 
 
@@ -43,6 +46,22 @@ def expecting(shape: str, origin: str) -> Iterator[None]:
         raise ValueError(f"{origin}: expected {shape}, but its shape differs: {error}.") from None
 
 
+def typed(value: Any, kind: type[Kind]) -> Kind:
+    """Inside `expecting`. Unchecked, a string would pass for a list of its letters."""
+    if not isinstance(value, kind):
+        raise TypeError(f"{brief(value)} is not a {'list' if kind is list else 'string'}")
+    return value
+
+
+def _decode(text: str, position: int) -> tuple[Any, int]:
+    try:
+        return _DECODER.raw_decode(text, position)
+    except json.JSONDecodeError:
+        raise
+    except ValueError as error:  # Too deep, a repeated key, or a number with thousands of digits.
+        raise json.JSONDecodeError(str(error), text, position) from None
+
+
 def _scan(text: str) -> Iterator[tuple[int, Any]]:
     position = _skip_space(text, 0)
     if text.startswith("[", position):
@@ -50,7 +69,7 @@ def _scan(text: str) -> Iterator[tuple[int, Any]]:
         return
     while position < len(text):
         try:
-            record, end = _DECODER.raw_decode(text, position)
+            record, end = _decode(text, position)
         except json.JSONDecodeError as error:
             # An unclosed JSONL record is only noticed on the next line: blame its own.
             line_end = text.find("\n", position)
@@ -64,7 +83,7 @@ def _scan(text: str) -> Iterator[tuple[int, Any]]:
 def _scan_array(text: str, opening: int) -> Iterator[tuple[int, Any]]:
     position = _skip_space(text, opening + 1)
     while not text.startswith("]", position):
-        record, end = _DECODER.raw_decode(text, position)
+        record, end = _decode(text, position)
         yield position, record
         position = _skip_space(text, end)
         if text.startswith(",", position):

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from spacy_ecrf.files import read_text
+from spacy_ecrf.limits import MAX_CELL_CHARS
 
 _DELIMITERS = ",;\t|"
 # With one column, a comma in a text is only a comma.
@@ -21,7 +22,12 @@ def column_key(heading: str) -> str:
 
 
 def table_rows(
-    path: Path, columns: Sequence[str], *, quoted: bool = True, remedy: str = ""
+    path: Path,
+    columns: Sequence[str],
+    *,
+    optional: Sequence[str] = (),
+    quoted: bool = True,
+    remedy: str = "",
 ) -> Iterator[tuple[str, dict[str, str]]]:
     """Yield "file:line" and the cells by `column_key`, for each row that is not blank.
 
@@ -33,7 +39,7 @@ def table_rows(
         names = " or ".join(map(repr, columns))
         raise ValueError(f"{path}:1: no header row names a column {names}. {remedy}".strip())
     header_line, delimiter, header = found
-    if repeated := [column for column in columns if header.count(column_key(column)) > 1]:
+    if repeated := [name for name in (*columns, *optional) if header.count(column_key(name)) > 1]:
         raise ValueError(f"{path}:{header_line}: two columns are named {repeated[0]!r}.")
     quoting: Literal[0, 3] = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
     reader = csv.reader(lines[header_line:], delimiter=delimiter, quoting=quoting, strict=True)
@@ -53,7 +59,9 @@ def table_rows(
                 yield f"{path}:{line}", dict.fromkeys(header, "") | dict(zip(header, cells))
             line = header_line + reader.line_num + 1
     except csv.Error as error:
-        raise ValueError(f"{path}:{line}: broken row ({error}). Check its quotes.") from None
+        too_long = f"a cell is over the limit of {MAX_CELL_CHARS:,} characters"
+        cause = too_long if "field limit" in str(error) else error
+        raise ValueError(f"{path}:{line}: broken row ({cause}). Check its quotes.") from None
 
 
 def find_header(lines: list[str], columns: Sequence[str]) -> tuple[int, str, list[str]] | None:
@@ -68,5 +76,5 @@ def find_header(lines: list[str], columns: Sequence[str]) -> tuple[int, str, lis
 
 
 def _headings(line: str, delimiter: str) -> list[str]:
-    cells = next(csv.reader([line[: csv.field_size_limit()]], delimiter=delimiter))
+    cells = next(csv.reader([line[:MAX_CELL_CHARS]], delimiter=delimiter))
     return [column_key(cell) for cell in cells]

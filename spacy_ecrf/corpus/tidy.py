@@ -1,6 +1,8 @@
 """The checks and repairs that the data of every format goes through."""
 
 from spacy_ecrf.corpus.records import Dataset, Dropped, Mention, Utterance
+from spacy_ecrf.limits import MAX_NAME_CHARS
+from spacy_ecrf.schema import brief, flaw_in
 
 
 def tidy(dataset: Dataset) -> Dataset:
@@ -25,30 +27,32 @@ def in_context(utterance: Utterance, mention: Mention) -> str:
     """The mention as markup, with a little of the text around it, for messages."""
     text, (start, end, label) = utterance.text, mention
     before, after = text[max(start - 20, 0) : start], text[end : end + 20]
-    return repr(f"{before}[{text[start:end]}]({label}){after}")
+    value = text[start:end] if end - start <= 200 else f"{text[start : start + 200]}..."
+    return repr(f"{before}[{value}]({label}){after}")
 
 
 def offset(value: object, origin: str) -> int:
     """Accept 7.0 for 7, as pandas writes it."""
-    if isinstance(value, int) or (isinstance(value, float) and value.is_integer()):
-        return int(value)
-    raise ValueError(f"{origin}: an offset must be a whole number, not {value!r}.")
+    number = int(value) if isinstance(value, float) and value.is_integer() else value
+    if type(number) is int and number >= 0:
+        return number
+    raise ValueError(f"{origin}: an offset must be a whole number, not {brief(value)}.")
 
 
 def _validate(utterance: Utterance) -> None:
     text, origin = utterance.text, utterance.origin
     if not isinstance(text, str):
-        raise ValueError(f"{origin}: the text must be a string, not {text!r}.")
+        raise ValueError(f"{origin}: the text must be a string, not {brief(text)}.")
     if "\0" in text:
         raise ValueError(f"{origin}: the text holds a null character. Save the file as UTF-8.")
-    try:
-        text.encode()
-    except UnicodeEncodeError:
-        raise ValueError(f"{origin}: the text {text!a} holds half of an emoji.") from None
+    if flaw := flaw_in(text):
+        raise ValueError(f"{origin}: the text {brief(text)} {flaw}.")
     labels = [mention.label for mention in utterance.mentions]
     for name in (*labels, *(utterance.intents or ()), *utterance.requested):
         if not isinstance(name, str) or not name.strip():
-            raise ValueError(f"{origin}: a slot or intent needs a name, not {name!r}.")
+            raise ValueError(f"{origin}: a slot or intent needs a name, not {brief(name)}.")
+        if flaw := flaw_in(name, MAX_NAME_CHARS):
+            raise ValueError(f"{origin}: the name {brief(name)} {flaw}.")
     utterance.mentions = [
         Mention(offset(start, origin), offset(end, origin), label)
         for start, end, label in utterance.mentions
@@ -64,13 +68,15 @@ def _validate(utterance: Utterance) -> None:
 def _usable_mentions(utterance: Utterance, dropped: list[Dropped]) -> list[Mention]:
     trimmed = dict.fromkeys(_trim(utterance.text, mention) for mention in utterance.mentions)
     kept: list[Mention] = []
+    taken = bytearray(len(utterance.text))
     for mention in sorted(trimmed, key=lambda mention: mention.start - mention.end):
         if mention.start >= mention.end:
             dropped.append(dropped_mention("empty span", utterance, mention))
-        elif any(mention.start < other.end and other.start < mention.end for other in kept):
+        elif taken[mention.start] or taken[mention.end - 1]:  # None that is kept is shorter.
             dropped.append(dropped_mention("span overlaps another", utterance, mention))
         else:
             kept.append(mention)
+            taken[mention.start : mention.end] = b"\1" * (mention.end - mention.start)
     return sorted(kept)
 
 

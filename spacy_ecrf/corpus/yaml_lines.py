@@ -7,6 +7,7 @@ from typing import Any
 import yaml
 
 from spacy_ecrf.files import read_text
+from spacy_ecrf.limits import check_yaml
 
 
 class Located(str):
@@ -26,17 +27,22 @@ class _Loader(yaml.CBaseLoader):
         # PyYAML would keep the last of two equal keys, and lose the first without a word.
         seen = set()
         for key, _ in node.value:
-            if str(key.value) in seen:
+            if not isinstance(key, yaml.ScalarNode):
                 raise yaml.MarkedYAMLError(
-                    problem=f"the key {key.value!r} is repeated", problem_mark=key.start_mark
+                    problem="a key must be text", problem_mark=key.start_mark
                 )
-            seen.add(str(key.value))
+            if key.value in seen:
+                raise yaml.MarkedYAMLError(
+                    problem=f"the key {key.value!r:.80} is repeated", problem_mark=key.start_mark
+                )
+            seen.add(key.value)
         return super().construct_mapping(node, deep)
 
 
 def yaml_documents(path: Path) -> list[Any]:
     text = read_text(path)
     try:
+        check_yaml(text)
         return [document for document in yaml.load_all(text, _Loader) if document]
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1

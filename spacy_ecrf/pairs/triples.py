@@ -17,7 +17,7 @@ class Triple(NamedTuple):
 
 
 def read_triples(path: Path, spans_key: str = "slots") -> list[Triple]:
-    rows = _from_docs(path, spans_key) if path.suffix == ".spacy" else _from_table(path)
+    rows = _from_docs(path, spans_key) if path.suffix.lower() == ".spacy" else _from_table(path)
     triples = distinct(rows)
     if not triples:
         raise ValueError(f"{path} has no pairs.")
@@ -39,7 +39,9 @@ def distinct(rows: Iterable[Triple]) -> list[Triple]:
 
 def _from_table(path: Path) -> Iterator[Triple]:
     for origin, row in table_rows(path, Triple._fields, remedy="Add the line head,relation,tail."):
-        triple = Triple(*(" ".join(row.get(column, "").split()) for column in Triple._fields))
+        if missing := [column for column in Triple._fields if column not in row]:
+            raise ValueError(f"{path}: the header has no column {missing[0]!r}.")
+        triple = Triple(*(" ".join(row[column].split()) for column in Triple._fields))
         if not all(triple):
             raise ValueError(f"{origin}: the row has no {Triple._fields[triple.index('')]}.")
         yield triple

@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 
 from ..limits import MAX_INTENTS
-from ..schema import Schema, SchemaError, Slot
+from ..schema import Schema, SchemaError, Slot, brief
 
 _EXAMPLE = '[["symptom", "medicine"]]'
+_SLOT_OUTSIDE_QUOTES = re.compile(r"('[^']*')|\b[Ss]lot")
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,8 @@ class IntentGraph:
             concepts = Schema.parse({"slots": data.get("concepts") or ends})
             concepts.indices(ends, "A transition")
         except SchemaError as error:
-            raise SchemaError(re.sub(r"\b[Ss]lot", "concept", str(error))) from None
+            reworded = _SLOT_OUTSIDE_QUOTES.sub(lambda match: match[1] or "concept", str(error))
+            raise SchemaError(reworded) from None
         return cls(concepts.slots, transitions)
 
     def to_data(self) -> dict[str, Any]:
@@ -63,14 +65,19 @@ class IntentGraph:
 def transition_of(record: Any) -> tuple[str, str]:
     pair = [record.get("source"), record.get("target")] if isinstance(record, Mapping) else record
     if not isinstance(pair, list | tuple) or [type(name) for name in pair] != [str, str]:
-        raise SchemaError(f"{record!r:.80} is no transition. Name two concepts, as in {_EXAMPLE}.")
+        raise SchemaError(f"{brief(record)} is no transition. Name two concepts, as in {_EXAMPLE}.")
     return pair[0], pair[1]
 
 
 def labels_of(graph: Any) -> tuple[set[str], set[tuple[str, str]]]:
     """The concepts and transitions in a Doc's graph. A transition's ends count as mentioned."""
     if not isinstance(graph, Mapping):
-        raise SchemaError(f"doc._.intent_graph must have 'transitions', not be {graph!r:.80}.")
-    transitions = set(map(transition_of, graph.get("transitions", ())))
-    names = (x["name"] if isinstance(x, Mapping) else x for x in graph.get("concepts", ()))
+        raise SchemaError(f"doc._.intent_graph must have 'transitions', not be {brief(graph)}.")
+    concepts, given = graph.get("concepts", ()), graph.get("transitions", ())
+    if not isinstance(concepts, list | tuple) or not isinstance(given, list | tuple):
+        raise SchemaError(f"doc._.intent_graph must hold lists, not be {brief(graph)}.")
+    transitions = set(map(transition_of, given))
+    names: list[Any] = [x.get("name") if isinstance(x, Mapping) else x for x in concepts]
+    if not all(isinstance(name, str) for name in names):
+        raise SchemaError(f"doc._.intent_graph has a concept with no name: {brief(concepts)}.")
     return {*names, *(name for pair in transitions for name in pair)}, transitions

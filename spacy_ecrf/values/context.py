@@ -23,5 +23,5 @@ def parse_reference_time(value: str | datetime | None) -> datetime:
         return datetime.fromisoformat(value)
     except (TypeError, ValueError):
         raise ValueError(
-            f"Bad reference time {value!r}: use ISO 8601, such as '2027-01-02T09:30:00+01:00'."
+            f"Bad reference time {value!r:.80}: use ISO 8601, such as '2027-01-02T09:30:00+01:00'."
         ) from None

@@ -4,6 +4,7 @@ import decimal
 from collections.abc import Callable
 from datetime import datetime
 
+from ..limits import MAX_VALUE_CHARS, VALUE_TYPES
 from .context import Context
 from .dates import parse_date
 from .durations import parse_duration
@@ -16,17 +17,13 @@ from .tokens import tokenize
 
 Value = int | float | str | dict[str, str | None]
 
-_GRAMMARS: dict[str, Callable[[str, Context], Value | None]] = {
-    "integer": parse_integer,
-    "number": parse_number,
-    "date": parse_date,
-    "time": parse_time,
-    "duration": parse_duration,
-    "money": parse_money,
-}
-VALUE_TYPES = tuple(_GRAMMARS)
-# No real value is longer, and the limit bounds the time that any text can take.
-MAX_LENGTH = 200
+_GRAMMARS: dict[str, Callable[[str, Context], Value | None]] = dict(
+    zip(
+        VALUE_TYPES,
+        (parse_integer, parse_number, parse_date, parse_time, parse_duration, parse_money),
+        strict=True,
+    )
+)
 _DIRECTIONS = {"future": 1, "past": -1}
 # The application's own decimal precision must not round our amounts.
 _ARITHMETIC = decimal.Context(prec=60, rounding=decimal.ROUND_HALF_EVEN)
@@ -55,7 +52,7 @@ class ValueParser:
             raise ValueError(f"Unknown type {type!r}: use one of {', '.join(VALUE_TYPES)}.")
         if prefer not in _DIRECTIONS:
             raise ValueError(f"Unknown prefer {prefer!r}: use 'future' or 'past'.")
-        if len(text) > MAX_LENGTH:
+        if len(text) > MAX_VALUE_CHARS:
             return None
         tokens = tokenize(text)
         for vocabulary in self._vocabularies:

@@ -34,7 +34,9 @@ def _utterance(path: Path, block: list[tuple[int, str]]) -> Utterance | None:
                 intents = [comment[1]]
         elif cells[0] != "-DOCSTART-":
             if len(cells) < 2:
-                raise ValueError(f"{path}:{number}: expected a token and a tag, found {line!r}.")
+                raise ValueError(
+                    f"{path}:{number}: expected a token and a tag, found {line!r:.80}."
+                )
             check_tag(cells[-1], f"{path}:{number}")
             rows.append(cells)
     if not rows:
@@ -48,4 +50,5 @@ def _utterance(path: Path, block: list[tuple[int, str]]) -> Utterance | None:
 
 
 def _is_numbered(rows: list[list[str]]) -> bool:
-    return all(len(cells) > 2 and cells[0].isdigit() for cells in rows) and int(rows[0][0]) <= 1
+    counts_from_start = rows[0][0].lstrip("0") in ("", "1")
+    return counts_from_start and all(len(cells) > 2 and cells[0].isdigit() for cells in rows)

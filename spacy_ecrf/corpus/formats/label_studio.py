@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from spacy_ecrf.corpus.json_records import expecting, json_records
+from spacy_ecrf.corpus.json_records import expecting, json_records, typed
 from spacy_ecrf.corpus.quoted_spans import add_span
 from spacy_ecrf.corpus.records import Dataset, Dropped, Utterance
 
@@ -50,12 +50,12 @@ def _flat_task(task: dict[str, Any], origin: str) -> Utterance:
     for span in flat_spans(task):
         _add_labels(utterance, span)
     if intent := task.get("intent"):
-        utterance.intents = [intent] if isinstance(intent, str) else list(intent["choices"])
+        utterance.intents = [intent] if isinstance(intent, str) else typed(intent["choices"], list)
     return utterance
 
 
 def _add_labels(utterance: Utterance, span: dict[str, Any]) -> None:
-    for label in span["labels"]:
+    for label in typed(span["labels"], list):
         add_span(utterance, span, label)
 
 

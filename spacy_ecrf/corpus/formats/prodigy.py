@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from spacy_ecrf.corpus.json_records import expecting, json_records
+from spacy_ecrf.corpus.json_records import expecting, json_records, typed
 from spacy_ecrf.corpus.quoted_spans import add_span
 from spacy_ecrf.corpus.records import Dataset, Dropped, Utterance
 
@@ -14,7 +14,7 @@ def read_prodigy(path: Path) -> Dataset:
         with expecting("a Prodigy task", origin):
             answer = task.get("answer", "accept")
             if answer not in ("accept", "reject", "ignore"):
-                raise ValueError(f"{origin}: {answer!r} is not accept, reject or ignore.")
+                raise ValueError(f"{origin}: {answer!r:.80} is not accept, reject or ignore.")
             if answer != "accept":
                 dataset.dropped.append(Dropped(f"task answered {answer!r}", origin, ""))
                 continue
@@ -30,6 +30,6 @@ def read_prodigy(path: Path) -> Dataset:
 
 def _intents(task: dict[str, Any]) -> list[str] | None:
     if "accept" in task:
-        return [str(option) for option in task["accept"]]
+        return [str(x) if isinstance(x, int) else x for x in typed(task["accept"], list)]
     intent = task.get("intent") or task.get("label")
     return [intent] if intent else None

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from spacy_ecrf.corpus.formats.rasa_domain import Domain
-from spacy_ecrf.corpus.json_records import expecting
+from spacy_ecrf.corpus.json_records import expecting, typed
 from spacy_ecrf.corpus.markup import add_marked_text
 from spacy_ecrf.corpus.records import Dataset, Dropped
 from spacy_ecrf.corpus.yaml_lines import Located, yaml_documents
@@ -82,7 +82,7 @@ def _read_block(dataset: Dataset, block: Any, file: Path) -> list[_Block]:
 
 def _examples(examples: Located | list[Any], file: Path) -> Iterator[tuple[str, str]]:
     if not isinstance(examples, Located):
-        for entry in examples:
+        for entry in typed(examples, list):
             text = entry if isinstance(entry, Located) else entry["text"]
             yield f"{file}:{text.line}", str(text).strip()
         return
@@ -90,7 +90,7 @@ def _examples(examples: Located | list[Any], file: Path) -> Iterator[tuple[str, 
         if line.startswith("-"):
             yield f"{file}:{number}", line[1:].strip()
         elif line and not line.startswith("#"):
-            raise ValueError(f"{file}:{number}: the example {line!r} must start with '- '.")
+            raise ValueError(f"{file}:{number}: the example {line!r:.80} must start with '- '.")
 
 
 def _add_hints(dataset: Dataset, hints: list[_Block], slots: list[str]) -> None:

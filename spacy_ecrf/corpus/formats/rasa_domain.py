@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from spacy_ecrf.corpus.json_records import typed
 from spacy_ecrf.corpus.markup import slot_name
 from spacy_ecrf.corpus.records import Dataset, Dropped
 from spacy_ecrf.corpus.yaml_lines import Located
@@ -12,6 +13,8 @@ from spacy_ecrf.corpus.yaml_lines import Located
 _RASAS_OWN_INTENTS = {"back", "nlu_fallback", "restart", "session_start"}
 # Duckling's "time" is absent: it covers both dates and times.
 _TYPES_OF_DUCKLING = {"amount-of-money": "money", "duration": "duration", "number": "number"}
+# Every scalar is read as text.
+_NULLS: tuple[object, ...] = (None, "", "~", "null", "Null", "NULL", {})
 
 
 class Domain:
@@ -21,15 +24,16 @@ class Domain:
         self._roles: dict[str, list[str]] = {}
         self._intents: list[str] = []
         self._slots: dict[str, tuple[str, dict[str, Any]]] = {}
-        self._mappings: dict[str, list[dict[str, Any]]] = defaultdict(list)
+        self._mappings: dict[str, list[tuple[str, str | None]]] = defaultdict(list)
 
     def read(self, document: dict[str, Any], file: Path) -> None:
         self._intents += [str(name) for name, _ in _named(document.get("intents"))]
         for name, settings in _named(document.get("entities")):
-            self._roles[str(name)] = [str(role) for role in settings.get("roles") or []]
+            self._roles[str(name)] = _texts(settings.get("roles"))
         for name, settings in _named(document.get("slots")):
-            self._slots[str(name)] = f"{file}:{name.line}", settings
-            self._add_mappings(name, settings.get("mappings"))
+            values = _texts(settings.get("values"))
+            self._slots[str(name)] = f"{file}:{name.line}", settings | {"values": values}
+            self._add_mappings(name, _list(settings.get("mappings")))
         # Rasa 2 keeps the mappings in its forms.
         for _, form in _named(document.get("forms")):
             required = form.get("required_slots", form)
@@ -63,7 +67,10 @@ class Domain:
         dataset.intents += [{"name": name} for name in self._intents if name not in placeholders]
 
     def _add_mappings(self, slot: Located, mappings: Any) -> None:
-        self._mappings[str(slot)] += [item for item in mappings or [] if isinstance(item, dict)]
+        for item in mappings:
+            if isinstance(item, dict) and item.get("type") == "from_entity" and "entity" in item:
+                entity, role = _texts([item["entity"], item.get("role", "")])
+                self._mappings[str(slot)].append((entity, None if role in _NULLS else role))
 
     def _labels_of(self, entity: str, slots: dict[str, Any]) -> list[str]:
         roles = self._roles.get(entity)
@@ -73,18 +80,21 @@ class Domain:
 
     def _sources(self, slot: str) -> list[tuple[str, str | None]]:
         """The entities, with their roles, that fill a slot."""
-        sources = [
-            (str(mapping["entity"]), str(mapping.get("role", "")) or None)
-            for mapping in self._mappings[slot]
-            if mapping.get("type") == "from_entity" and "entity" in mapping
-        ]
         # Rasa 2 fills a slot from the entity of the same name, without any mapping.
-        return sources or ([(slot, None)] if slot in self._roles else [])
+        return self._mappings[slot] or ([(slot, None)] if slot in self._roles else [])
+
+
+def _list(section: Any) -> list[Any]:
+    return [] if section in _NULLS else typed(section, list)
+
+
+def _texts(section: Any) -> list[str]:
+    return [str(typed(item, str)) for item in _list(section)]
 
 
 def _named(section: Any) -> Iterator[tuple[Located, dict[str, Any]]]:
     """Names with their settings, from a mapping or from a list of names and mappings."""
-    for entry in [section] if isinstance(section, dict) else section or []:
+    for entry in [section] if isinstance(section, dict) else _list(section):
         for name, settings in (entry if isinstance(entry, dict) else {entry: None}).items():
             yield name, settings if isinstance(settings, dict) else {}
 
@@ -92,5 +102,5 @@ def _named(section: Any) -> Iterator[tuple[Located, dict[str, Any]]]:
 def _add_settings(slot: dict[str, Any], settings: dict[str, Any]) -> None:
     if settings.get("type") == "float":
         slot.setdefault("type", "number")
-    if values := [str(value) for value in settings.get("values") or [] if value != "__other__"]:
+    if values := [value for value in settings["values"] if value != "__other__"]:
         slot["examples"] = slot.get("examples", []) + values

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from spacy_ecrf.corpus.json_records import expecting, json_records
+from spacy_ecrf.corpus.json_records import expecting, json_records, typed
 from spacy_ecrf.corpus.records import Dataset, Mention, Utterance
 
 
@@ -50,11 +50,17 @@ def _declare(dataset: Dataset, record: dict[str, Any], prefix: str) -> _Service:
         {
             "name": prefix + intent["name"],
             "description": intent["description"],
-            "slots": _span_slots(service, [*intent["required_slots"], *intent["optional_slots"]]),
+            "slots": _span_slots(service, _slots_of(intent)),
         }
         for intent in record["intents"]
     ]
     return service
+
+
+def _slots_of(intent: dict[str, Any]) -> list[str]:
+    optional = intent["optional_slots"]  # Names, with or without their defaults.
+    names = list(optional) if isinstance(optional, dict) else typed(optional, list)
+    return typed(intent["required_slots"], list) + names
 
 
 def _span_slots(service: _Service, names: list[str]) -> list[str]:
@@ -71,7 +77,7 @@ def _user_turns(
     requests: dict[str, list[str]] = {}
     for turn in turns:
         if turn["speaker"] not in ("USER", "SYSTEM"):
-            raise ValueError(f"{origin}: a speaker is USER or SYSTEM, not {turn['speaker']!r}.")
+            raise ValueError(f"{origin}: a speaker is USER or SYSTEM, not {turn['speaker']!r:.80}.")
         if turn["speaker"] == "SYSTEM":
             requests = {
                 frame["service"]: [action["slot"] for action in _acts(frame, "REQUEST")]
@@ -88,7 +94,9 @@ def _user_turns(
                     for span in frame["slots"]
                     if "copy_from" not in span  # A value carried over has no span.
                 ],
-                intents=[prefix + act["values"][0] for act in _acts(frame, "INFORM_INTENT")]
+                intents=[
+                    prefix + typed(act["values"], list)[0] for act in _acts(frame, "INFORM_INTENT")
+                ]
                 or None,
                 requested=_span_slots(service, requests.get(frame["service"], [])),
                 domain=frame["service"],

@@ -4,8 +4,9 @@ from pathlib import Path
 from typing import Any
 
 from spacy_ecrf.corpus.bio import token_starts
-from spacy_ecrf.corpus.json_records import expecting, json_records
+from spacy_ecrf.corpus.json_records import expecting, json_records, typed
 from spacy_ecrf.corpus.records import Dataset, Mention, Utterance
+from spacy_ecrf.corpus.tidy import offset
 
 
 def read_sim(path: Path) -> Dataset:
@@ -18,14 +19,19 @@ def read_sim(path: Path) -> Dataset:
 
 def _user_turn(turn: dict[str, Any], origin: str) -> Utterance:
     said = turn["user_utterance"]
-    starts = token_starts(said["tokens"])
+    starts = token_starts(typed(said["tokens"], list))
+    intents = turn.get("user_intents")
+
+    def start_of(token: Any) -> int:
+        return starts[offset(token, origin)]
+
     return Utterance(
         " ".join(said["tokens"]),
         [
-            Mention(starts[span["start"]], starts[span["exclusive_end"]] - 1, span["slot"])
+            Mention(start_of(span["start"]), start_of(span["exclusive_end"]) - 1, span["slot"])
             for span in said["slots"]
         ],
-        intents=turn.get("user_intents"),
+        intents=None if intents is None else typed(intents, list),
         requested=[
             act["slot"]
             for act in turn.get("system_acts", [])

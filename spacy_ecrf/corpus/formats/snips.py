@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from spacy_ecrf.corpus.chunks import chunked_utterance
-from spacy_ecrf.corpus.json_records import expecting, json_records
+from spacy_ecrf.corpus.json_records import expecting, json_records, typed
 from spacy_ecrf.corpus.records import Dataset
 
 
@@ -39,7 +39,7 @@ def _label(chunk: dict[str, str]) -> str | None:
 
 
 def _join_surrogates(text: str) -> str:
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
+    return typed(text, str).encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
 
 
 def _slots(examples: dict[str, Any], entities: dict[str, Any]) -> list[dict[str, Any]]:
@@ -61,6 +61,8 @@ def _slots(examples: dict[str, Any], entities: dict[str, Any]) -> list[dict[str,
 
 
 def _entry(entry: dict[str, Any], entity: dict[str, Any]) -> str | dict[str, Any]:
+    value = _join_surrogates(entry["value"])
     if entry.get("synonyms") and entity.get("use_synonyms", True):
-        return {"value": entry["value"], "synonyms": entry["synonyms"]}
-    return entry["value"]
+        synonyms = [_join_surrogates(form) for form in typed(entry["synonyms"], list)]
+        return {"value": value, "synonyms": synonyms}
+    return value

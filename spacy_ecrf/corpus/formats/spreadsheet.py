@@ -15,7 +15,8 @@ def read_spreadsheet(
     columns = [column_key(text_column)] if text_column else TEXT_COLUMNS
     intent_key = column_key(intent_column or "intent")
     dataset = Dataset()
-    for origin, row in table_rows(path, columns, remedy="Name the column with --text-column."):
+    remedy = "Name the column with --text-column."
+    for origin, row in table_rows(path, columns, optional=[intent_key], remedy=remedy):
         if intent_column and intent_key not in row:
             raise ValueError(f"{path}: no column {intent_column!r} among {', '.join(row)}.")
         text = next(row[column] for column in columns if column in row)
