@@ -219,7 +219,7 @@ commands:
     no_skip: true
 
   - name: paper-quick-tables
-    help: The same for two rows and one seed, with short runs.
+    help: The same for two rows, the paper's three models and one seed.
     script:
       - python -m spacy_ecrf.benchmarks.paper assets/corpora training/paper-quick --quick
     no_skip: true

@@ -3,8 +3,6 @@
 import json
 from typing import Any
 
-VALUE_TYPES = ("integer", "number", "date", "time", "duration", "money")
-
 MAX_SLOTS = 5_000
 MAX_INTENTS = 5_000
 MAX_NAME_CHARS = 500
@@ -21,8 +19,8 @@ MAX_ENTITIES = 500_000
 MAX_PAIR_CANDIDATES = 200_000
 # A longer span has no parsed value. This bounds the time that the grammars can take.
 MAX_VALUE_CHARS = 200
-# Without a space. spaCy's tokenizer takes quadratic time on a run of symbols.
-MAX_WORD_CHARS = 5_000
+# Between two spaces. spaCy's tokenizer takes quadratic time on them.
+MAX_RUN_SYMBOLS = 5_000
 # A line of `tag --input`, which may hold a whole schema.
 MAX_LINE_CHARS = 50_000_000
 # Python's csv module enforces this one.

@@ -108,12 +108,13 @@ def transformer_crf(
     quantize: bool = True,
     rehearse: bool = True,
     anchor: float = 0.0,
+    gentle_steps: int = 0,
 ) -> Model:
     """A pretrained model by `name`. With no name, an untrained adapter and head on `base`."""
     from .pipeline.model import build_model
     from .pipeline.sources import TransformerSource
 
-    return build_model(TransformerSource(name, base, rehearse, anchor), quantize)
+    return build_model(TransformerSource(name, base, rehearse, anchor, gentle_steps), quantize)
 
 
 @registry.architectures("spacy_ecrf.BiLSTMCRF.v1")

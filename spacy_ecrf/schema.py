@@ -17,6 +17,7 @@ import numpy as np
 
 from . import limits
 from .files import read_text
+from .values import VALUE_TYPES
 
 _EXAMPLE = '[{"name": "origin", "description": "city of departure"}]'
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -341,7 +342,7 @@ def _slot(record: Mapping[str, Any]) -> Slot:
     slot = Slot(**given)
     if not isinstance(slot.multiple, bool):
         raise SchemaError(f"{owner}: 'multiple' must be true or false, not {brief(slot.multiple)}.")
-    for key, options in (("type", limits.VALUE_TYPES), ("prefer", ("future", "past"))):
+    for key, options in (("type", VALUE_TYPES), ("prefer", ("future", "past"))):
         if key in given and given[key] not in options:
             raise SchemaError(
                 f"{owner}: '{key}' must be one of {', '.join(options)}, not {brief(given[key])}."

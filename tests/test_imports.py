@@ -30,7 +30,8 @@ def test_nothing_is_imported_before_it_is_needed(code, absent):
 
 LAYERS = [
     "limits heat_map files msgpack_hooks extensions tokenizer",
-    "schema values",
+    "values",
+    "schema",
     "matching",
     "windows",
     "nn",

@@ -28,7 +28,7 @@ MERGES = "- &n0 {a: b}\n" + "".join(f"- &n{n + 1} {{<<: [*n{n}, *n{n}]}}\n" for 
 CHAIN = "- &n0 [ha]\n" + "".join(f"- &n{n + 1} [*n{n}]\n" for n in range(2000))
 LONG_TEXT = "word " * 200_001
 NESTING, ALIASES = "limit of 100 levels", "aliases expand past the limit"
-TOO_LONG, NO_SPACE = "limit of 1,000,000 characters", "5,000 characters without a space"
+TOO_LONG, NO_SPACE = "limit of 1,000,000 characters", "5,000 symbols without a space"
 MANY_NAMES = [f"s{n}" for n in range(limits.MAX_SLOTS + 1)]
 
 YAML = [
@@ -143,9 +143,9 @@ def try_texts(model):
 
     DocBin(docs=[Doc(Vocab(), words=["a" * 100] * 10_000)]).to_disk("long.spacy")
     refused(["check", "long.spacy"], "long.spacy, Doc 1", TOO_LONG)
-    refused(["evaluate", "long.spacy", *options], "1000000")
+    refused(["evaluate", "long.spacy", *options], TOO_LONG)
     lines = write("lines.txt", "".join(f"to {n}\n" for n in range(200)) + LONG_TEXT)
-    refused(["distill", lines, "student", "--steps", "1", *options], "1000000")
+    refused(["distill", lines, "student", "--steps", "1", *options], TOO_LONG)
 
 
 def try_shared_lists():

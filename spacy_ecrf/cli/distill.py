@@ -28,6 +28,7 @@ def distill(
     seed: int = 0,
 ) -> None:
     """Teach a small, very fast pipeline one schema, from unlabelled lines."""
+    from ..corpus.docs import check_text
     from ..distillation.distill import distill
     from ..pipeline.corpus import DocBinCorpus
 
@@ -36,6 +37,8 @@ def distill(
     lines = read_text(texts).split("\n")
     check_replaceable(output, _earlier_student(output))
     nlp, component = load_pipeline(schema, pipeline, model, lang)
+    for number, line in enumerate(lines, 1):
+        check_text(nlp, line, f"{texts}:{number}")
     gold = list(DocBinCorpus(labelled, 0, None)(nlp)) if labelled else []
     small, agreement, n_held_out = distill(nlp, component, lines, gold, steps, seed)
     check_replaceable(output, _earlier_student(output))

@@ -9,7 +9,7 @@ from spacy.tokens import Doc, Span
 
 import spacy_ecrf.extensions  # noqa: F401  (registers the attributes under doc._)
 from spacy_ecrf.corpus.records import Dataset, Mention, Utterance
-from spacy_ecrf.limits import MAX_WORD_CHARS
+from spacy_ecrf.limits import MAX_RUN_SYMBOLS
 
 SPANS_KEY = "slots"
 
@@ -19,10 +19,13 @@ def check_text(nlp: Language, text: str, origin: str = "") -> None:
     subject = f"{origin}: the text" if origin else "the text"
     if len(text) > nlp.max_length:
         raise ValueError(f"{subject} is over the limit of {nlp.max_length:,} characters. Split it.")
-    has_long_run = len(text) > MAX_WORD_CHARS and any(len(w) > MAX_WORD_CHARS for w in text.split())
-    if has_long_run and isinstance(nlp.tokenizer, Tokenizer):
+    runs = text.split() if len(text) > MAX_RUN_SYMBOLS else ()
+    n_symbols = (
+        len(run) - sum(map(str.isalnum, run)) for run in runs if len(run) > MAX_RUN_SYMBOLS
+    )
+    if max(n_symbols, default=0) > MAX_RUN_SYMBOLS and isinstance(nlp.tokenizer, Tokenizer):
         raise ValueError(
-            f"{subject} runs past the limit of {MAX_WORD_CHARS:,} characters without a space."
+            f"{subject} runs past the limit of {MAX_RUN_SYMBOLS:,} symbols without a space."
         )
 
 

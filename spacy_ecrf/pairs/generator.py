@@ -11,6 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from ..limits import MAX_ENTITIES
 from ..nn import storage
 from ..pipeline.sources import Source
 from ..schema import normalize
@@ -78,8 +79,12 @@ class PairGenerator(nn.Module):
 
     def add_entities(self, names: Sequence[str]) -> None:
         known = set(map(normalize, self.entities))
-        new = {normalize(name): name.strip() for name in reversed(names)}
+        new = {normalize(name): " ".join(name.split()) for name in reversed(names)}
         if added := [name for form, name in new.items() if form and form not in known]:
+            if len(self.entities) + len(added) > MAX_ENTITIES:
+                raise ValueError(
+                    f"The candidates take it past {MAX_ENTITIES:,} entities, the limit."
+                )
             network = storage.network_from_bytes(self.encoder, Source().rebuild)
             raw = embed(added, network, self.settings.contextual)
             named = self._whitened(raw)

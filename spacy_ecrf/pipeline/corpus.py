@@ -11,6 +11,7 @@ from spacy.training.corpus import walk_corpus
 from spacy.vocab import Vocab
 
 from ..corpus.docbins import read_docbin
+from ..corpus.docs import check_text
 from ..extensions import DOC_INPUTS
 
 
@@ -50,5 +51,6 @@ class DocBinCorpus:
         if self.path is None:
             raise ValueError("A corpus has no path. Pass --paths.train and --paths.dev.")
         for doc in islice(filter(len, read_docs(self.path, nlp.vocab)), self.limit or None):
+            check_text(nlp, doc.text, str(self.path))
             example = make_example(nlp, doc)
             yield from self.augmenter(nlp, example) if self.augmenter else [example]

@@ -1,7 +1,8 @@
 """The Thinc model: a network that is loaded on first use, and its inference engine."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import torch
@@ -98,10 +99,22 @@ class Holder(nn.Module):
             trained = ((name, x) for name, x in self.named_parameters() if x.requires_grad)
             self._starting_weights = {name: weight.detach().clone() for name, weight in trained}
         network.set_dropout(dropout)
-        losses = network.losses(lessons, use_edges=self.steps_without_edges <= 0)
+        with _without_gradients(self.source.held_still(network, self._n_steps)):
+            losses = network.losses(lessons, use_edges=self.steps_without_edges <= 0)
         self.steps_without_edges -= self.training
         self.weights_changed()
         return losses.float()
+
+
+@contextmanager
+def _without_gradients(weights: list[Tensor]) -> Iterator[None]:
+    for weight in weights:
+        weight.requires_grad_(False)
+    try:
+        yield
+    finally:
+        for weight in weights:
+            weight.requires_grad_(True)
 
 
 def _convert_inputs(

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from torch import Tensor
+
 from ..decoding.tagger import Tagger
 from ..nn import storage
 from ..nn.batch import Lesson
@@ -27,6 +29,10 @@ class Source:
     def pretrained(self) -> Network | None:
         return None
 
+    def held_still(self, network: Any, step: int) -> list[Tensor]:
+        """The weights that this step must not train."""
+        return []
+
     def replayed(self) -> list[Lesson]:
         return []
 
@@ -48,6 +54,7 @@ class TransformerSource(Source):
     base: str | None
     rehearse: bool
     anchor: float = 0.0
+    gentle_steps: int = 0
 
     def __post_init__(self) -> None:
         if self.name is None and self.base is None:
@@ -59,6 +66,15 @@ class TransformerSource(Source):
 
     def pretrained(self) -> Network | None:
         return None if self.name is None else storage.load_model(self.name, self.base)
+
+    def held_still(self, network: Any, step: int) -> list[Tensor]:
+        """Changes to the lower layers, biases and norms do most harm to other domains."""
+        if self.name is None or step >= self.gentle_steps:
+            return []
+        layers = network.encoder.layers
+        lower = {weight for layer in layers[: len(layers) // 2] for weight in layer.parameters()}
+        trained = (weight for weight in network.encoder.parameters() if weight.requires_grad)
+        return [weight for weight in trained if weight in lower or weight.dim() == 1]
 
     def replayed(self) -> list[Lesson]:
         return random_episode() if self.rehearse and self.name else []

@@ -4,7 +4,7 @@ import decimal
 from collections.abc import Callable
 from datetime import datetime
 
-from ..limits import MAX_VALUE_CHARS, VALUE_TYPES
+from ..limits import MAX_VALUE_CHARS
 from .context import Context
 from .dates import parse_date
 from .durations import parse_duration
@@ -15,6 +15,7 @@ from .numbers import parse_integer, parse_number
 from .times import parse_time
 from .tokens import tokenize
 
+VALUE_TYPES = ("integer", "number", "date", "time", "duration", "money")
 Value = int | float | str | dict[str, str | None]
 
 _GRAMMARS: dict[str, Callable[[str, Context], Value | None]] = dict(

@@ -230,3 +230,13 @@ def test_anchored_weights_lie_between_the_start_and_the_average(make_nlp, make_d
     average = torch.tensor(optimizer.averages[model.shims[0].id, "network.head.kinds"])
     with nlp.use_params(optimizer.averages):
         assert torch.allclose(weight, 0.25 * start + 0.75 * average, atol=1e-6)
+
+
+def test_the_lower_layers_wait_for_the_gentle_steps(make_nlp, make_data, tiny_model):
+    nlp = make_nlp(model={"name": str(tiny_model), "rehearse": False, "gentle_steps": 2})
+    layers = holder_of(nlp.get_pipe("ecrf").model).require_network().encoder.layers
+    weights, optimizer, moved = [layer.qkv.up for layer in layers], Adam(0.02), []
+    for _ in range(3):
+        nlp.update(make_data(nlp), sgd=optimizer)
+        moved.append([bool(weight.any()) for weight in weights])
+    assert moved == [[False, True], [False, True], [True, True]]
