@@ -235,14 +235,15 @@ commands:
     script:
       - >-
         python -m spacy_ecrf.benchmarks.trained assets/corpora snips atis --seed "${vars.seed}"
-        --config capsule_nlu.cfg --output metrics/capsule_nlu.json
+        --config capsule_nlu.cfg --keep training/capsule --output metrics/capsule_nlu.json
       - >-
         python -m spacy_ecrf.benchmarks.trained assets/corpora snips atis --seed "${vars.seed}"
         --config capsule_nlu.cfg --overrides '{"components.capsule_nlu.model.reroute":false}'
         --output metrics/capsule_nlu_no_rerouting.json
       - >-
         python -m spacy_ecrf.benchmarks.trained assets/corpora snips atis --seed "${vars.seed}"
-        --config capsule_nlu_pretrained.cfg --output metrics/capsule_nlu_pretrained.json
+        --config capsule_nlu_pretrained.cfg --keep training/capsule-pretrained
+        --output metrics/capsule_nlu_pretrained.json
     no_skip: true
 
   - name: structured-intent-results

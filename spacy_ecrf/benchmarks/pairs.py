@@ -72,6 +72,18 @@ def judge(generator: PairGenerator, relation: str, aside: set[frozenset]) -> Fig
     )
 
 
+def speed(root: Path, model: str) -> Figures:
+    rng, triples = Random(0), distinct(biomedical_pairs(root))
+    many = [t._replace(tail=rng.choice(triples).tail) for t in rng.choices(triples, k=100_000)]
+    start = time.perf_counter()
+    generator = PairGenerator.learn(many, Settings(model))
+    trained = time.perf_counter()
+    n_found = len(generator.generate("is in class", 10_000))
+    yield "Seconds to train on 100,000 pairs", trained - start
+    label = f"Ranked new pairs a second, among {len(generator.entities):,} entities"
+    yield label, n_found / (time.perf_counter() - trained)
+
+
 def write_samples(generator: PairGenerator, path: Path) -> None:
     """For judging quality, since a pair that was not set aside may still be true."""
     tops = (generator.generate(relation, _TOP) for relation in sorted(generator.relations))
@@ -115,18 +127,7 @@ def main() -> None:
                         figures[f"{relation}, {name}: {label}"].append(figure)
             yield from ((label, mean(own)) for label, own in figures.items())
 
-    def speed() -> Figures:
-        rng = Random(0)
-        many = [t._replace(tail=rng.choice(triples).tail) for t in rng.choices(triples, k=100_000)]
-        start = time.perf_counter()
-        generator = PairGenerator.learn(many, settings)
-        trained = time.perf_counter()
-        n_found = len(generator.generate("is in class", 10_000))
-        yield "Seconds to train on 100,000 pairs", trained - start
-        label = f"Ranked new pairs a second, among {len(generator.entities):,} entities"
-        yield label, n_found / (time.perf_counter() - trained)
-
-    run_parts({"quality": quality, "speed": speed}, arguments)
+    run_parts({"quality": quality}, arguments)
 
 
 if __name__ == "__main__":

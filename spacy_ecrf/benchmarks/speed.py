@@ -8,6 +8,7 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
+import spacy
 import torch
 
 from ..nn.transformer import AdaptedLinear
@@ -15,7 +16,7 @@ from ..pipeline.model import holder_of
 from ..pretraining.written.domains import read_domains
 from ..pretraining.written.sources import Sources
 from ..schema import name_to_words
-from . import scaling
+from . import pairs, scaling
 from .corpora import Corpora, Records
 from .distilled import Distilled
 from .peers import BareEncoder, GlinerShape, int8_operations_a_second
@@ -27,6 +28,11 @@ from .workload import Workload
 _GLINER_TEXTS = 64
 _TYPES = {"timeRange": "date", "party_size_number": "integer", "rating_value": "integer"}
 _LISTED = ("music_item", "object_type", "rating_unit", "service", "restaurant_type")
+# Where the workflows of the thesis's systems leave their pipelines.
+_OTHERS = [
+    Path("training", run, "model-best")
+    for run in ("capsule/0", "capsule-pretrained/0", "structured/sgd/pretrained-0")
+]
 _MEASURE_TAGGING = """
 import json, sys, time
 from spacy_ecrf.benchmarks.timing import peak_megabytes
@@ -117,6 +123,11 @@ class Speed(Workload):
             label = f"Intents, constraints and types, {which} slots one-value, against plain"
             yield label, self.relative(self.pipeline(**schema), plain)
 
+    def others(self, paths: list[Path]) -> Figures:
+        """Trained pipelines, such as those of `capsule_nlu` and `structured_intent`."""
+        for path in filter(Path.exists, paths):
+            yield from self.against_ner(str(path), spacy.load(path))
+
     def long_doc(self) -> Figures:
         measured = []
         for n_words in (10_000, 100_000):
@@ -154,6 +165,7 @@ def main() -> None:
     parser.add_argument("--texts", type=int, default=700)
     parser.add_argument("--distilled", type=Path, default=Path("training/distilled"))
     parser.add_argument("--teacher", help="a trained pipeline to distil, in place of the model")
+    parser.add_argument("--others", type=Path, nargs="*", default=_OTHERS, help="pipelines to time")
     arguments = parser.parse_args()
     restart_on_one_thread()
     print(platform.processor() or platform.machine(), torch.backends.cpu.get_cpu_capability())
@@ -166,6 +178,8 @@ def main() -> None:
     names = "peers gliner many_slots long_list features long_doc footprint"
     parts = {name: getattr(speed, name) for name in names.split()}
     parts |= {f"distilled_{x}": getattr(distilled, x) for x in ("accuracy", "speed", "stream")}
+    parts["others"] = partial(speed.others, arguments.others)
+    parts["pairs"] = partial(pairs.speed, arguments.corpora, arguments.model)
     parts |= {x: partial(getattr(scaling, x), speed) for x in ("processes", "command", "gpu")}
     run_parts(parts, arguments)
 

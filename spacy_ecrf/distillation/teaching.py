@@ -19,6 +19,9 @@ from ..pipeline.lessons import LessonMaker
 
 _REQUESTED_SHARE = 0.08
 _BARE_ANSWER_SHARE = 0.03
+# A known intent rules out other intents' slots, so the student would never learn to score them
+# low, and the decoder could prune none.
+_HIDDEN_INTENT_SHARE = 0.25
 
 
 class Teacher:
@@ -67,7 +70,9 @@ class Teacher:
             ]
             own = maker([example], in_part=False) * n_copies
             for lesson in own + maker(swapped, in_part=False):
-                yield from self._with_questions(lesson, maker.matcher)
+                is_hidden = self.rng.random() < _HIDDEN_INTENT_SHARE
+                shown = replace(lesson, intents=None) if is_hidden else lesson
+                yield from self._with_questions(shown, maker.matcher)
 
     def _with_questions(self, lesson: Lesson, matcher: Matcher) -> Iterator[Lesson]:
         """Plain lines have no requested slots, so some are made up, with bare answers too."""

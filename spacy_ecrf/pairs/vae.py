@@ -24,7 +24,7 @@ class Settings:
     learning_rate: float = 3e-3
     # Training takes this many passes over the pairs, but at most `most_steps`.
     epochs: int = 30
-    most_steps: int = 8000
+    most_steps: int = 6000
     # The ablations: a plain VAE knows no relation, and the translation layer can be left out.
     conditional: bool = True
     translate: bool = True

@@ -82,14 +82,11 @@ def test_a_resumed_run_ends_where_an_unbroken_one_does(tiny_base, tiny_model, do
     assert one.encoder.stack.layers[0].qkv.up.abs().sum() > 0
 
 
-def test_finishing_averages_runs_and_calibrates(tiny_model, tiny_base, domains, tmp_path):
-    other = load_model(str(tiny_model))
-    other.head.kinds.data += 1
-    save_model(other, tmp_path / "other", str(tiny_base))
-    finish([tiny_model, tmp_path / "other"], domains, tmp_path / "out", n_batches=1)
-    head = load_model(str(tmp_path / "out")).head
-    torch.testing.assert_close(head.kinds, other.head.kinds - 0.5, atol=2e-3, rtol=0)
-    assert not torch.equal(head.intent_terms, other.head.intent_terms)
+def test_finishing_changes_only_what_calibration_sets(tiny_model, domains, tmp_path):
+    finish(tiny_model, domains, tmp_path, n_batches=1)
+    before, after = (trained_state(load_model(str(folder))) for folder in (tiny_model, tmp_path))
+    changed = {name for name in before if not torch.equal(before[name], after[name])}
+    assert {"head.intent_terms"} == changed - {"head.log_scales", "head.temperature"}
 
 
 def test_a_later_stage_splits_words_as_its_starting_model_does(
