@@ -1,6 +1,7 @@
 """Tables 1 and 2 and Figures 4 to 6 of the elastic CRF paper. Finished runs are not repeated."""
 
 import argparse
+import shutil
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
@@ -38,17 +39,17 @@ PUBLISHED = {
     "sim-R to sim-M": ((814, 165, 508), (915, 246, 599), (926, 377, 667)),
 }
 _MODEL = "components.ecrf.model"
+_BASE = "sentence-transformers/all-MiniLM-L6-v2"
+# The dialogues are templates, so a tenth of the usual steps learns them.
+_SHORT_RUN = {"training.max_steps": 120, "training.eval_frequency": 60, "corpora.dev.limit": 400}
 # Each model's config, and what is changed in it.
 MODELS: dict[str, tuple[str, dict[str, Any]]] = {
     "bt": ("bt.cfg", {}),
     "ct": ("ct.cfg", {}),
     "ecrf": ("ecrf.cfg", {}),
     "ecrf-no-edges": ("ecrf.cfg", {f"{_MODEL}.steps_without_edges": 10**9}),
-    "default": ("", {}),
-    "default-unpretrained": (
-        "",
-        {f"{_MODEL}.name": None, f"{_MODEL}.base": "sentence-transformers/all-MiniLM-L6-v2"},
-    ),
+    "default": ("", _SHORT_RUN),
+    "default-unpretrained": ("", _SHORT_RUN | {f"{_MODEL}.name": None, f"{_MODEL}.base": _BASE}),
 }
 _QUICK = ["--rows", "sim-M 50:50", "sim-R to sim-M", "--models", "bt", "ct", "ecrf", "--seeds", "1"]
 _KINDS = ("known", "unknown", "total")
@@ -112,8 +113,10 @@ class Experiments:
             settings |= {"paths.glove": str(self.glove())} if config else {}
             path = self.configs / config if config else TEMPLATES / "finetune.cfg"
             train(path, run, overrides=settings | changes | self.overrides | {"system.seed": seed})
-            docs = self.pipeline(row, model, seed).pipe(u.text for u in task.test)
-            figures = accuracies(task, (labelled_spans(doc, "slots") for doc in docs))
+            docs = self.pipeline(row, model, seed).pipe({u.text for u in task.test})
+            found = {doc.text: labelled_spans(doc, "slots") for doc in docs}
+            figures = accuracies(task, (found[u.text] for u in task.test))
+            shutil.rmtree(run / "model-last")
             with replacing(run / "figures.json") as temporary:
                 srsly.write_json(temporary, figures)
         return srsly.read_json(run / "figures.json")
