@@ -134,7 +134,8 @@ class Chains:
         logs = np.log(self.lane_marginals(shares)[:, rows].swapaxes(0, 1) + 1e-300)
         bounds = np.minimum(logs[:, :, None, :, FIRST], logs[:, None, :, :, LAST])
         bounds[:, range(n_words), range(n_words)] = logs[..., ONLY]
-        bounds = np.minimum(bounds, gains + EDGE_SLACK).reshape(len(rows), -1)
+        # Spans that share an end often tie, and NumPy would part them by the batch's shape.
+        bounds = (np.minimum(bounds, gains + EDGE_SLACK) + 1e-6 * gains).reshape(len(rows), -1)
         limit = min(_CANDIDATES_PER_WORD * n_words + 16 * n_best, bounds.shape[1])
         kept = np.argpartition(-bounds, limit - 1, 1)[:, :limit]
         # Only as many as the row would have had by itself, so that its batch cannot matter.
