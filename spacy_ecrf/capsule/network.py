@@ -54,21 +54,26 @@ class Routing(NamedTuple):
 
 
 def squash(vectors: Tensor) -> Tensor:
-    squares = vectors.square().sum(-1, keepdim=True)
+    """[rows, width, outputs]."""
+    squares = vectors.square().sum(1, keepdim=True)
     return vectors * (squares + 1e-9).sqrt() / (1 + squares)
 
 
-def route(votes: Tensor, mask: Tensor, iterations: int, pull: Tensor | float = 0) -> Routed:
-    """Votes are [rows, outputs, inputs, width]. `pull` joins each capsule when agreeing."""
-    logits = votes.new_zeros(votes.shape[:3])
-    agreements: list[Tensor] = []
-    while True:
-        agreements.append(logits.log_softmax(1).mT)
-        shares = logits.softmax(1) * mask[:, None]
-        capsules = squash((shares[:, :, None] @ votes)[:, :, 0])
-        if len(agreements) == iterations:
-            return Routed(agreements, capsules)
-        logits = logits + (votes @ (capsules + pull)[..., None])[..., 0]
+def route(votes: Tensor, mask: Tensor, iterations: int, pull: Tensor | None = None) -> Routed:
+    """Votes are [rows, inputs, width, outputs]. `pull` joins each capsule when agreeing.
+
+    Products are summed by hand, since torch is slow on many tiny matrices.
+    """
+    logits = votes.new_zeros(votes[:, :, 0].shape)
+    agreements = [logits.log_softmax(2)]
+    # At first every input is shared out evenly, which is one large product.
+    even = mask[:, None].to(votes.dtype) / votes.shape[3]
+    capsules = squash((even @ votes.flatten(2)).view_as(votes[:, 0]))
+    for _ in range(iterations - 1):
+        logits = logits + (votes * (capsules if pull is None else capsules + pull)[:, None]).sum(2)
+        agreements.append(logits.log_softmax(2))
+        capsules = squash((votes * (agreements[-1].exp() * mask[..., None])[:, :, None]).sum(1))
+    return Routed(agreements, capsules.mT)
 
 
 class Votes(nn.Module):
@@ -79,8 +84,12 @@ class Votes(nn.Module):
         self.width, self.gain = width, (full_width / width) ** 0.5
 
     def forward(self, inputs: Tensor) -> Tensor:
-        votes = self.linear(inputs).tanh().unflatten(-1, (-1, self.width))
-        return votes.transpose(1, 2).contiguous() * self.gain
+        # With the outputs last, routing's loops run over the longest axis.
+        weight, bias = (
+            part.unflatten(0, (-1, self.width)).transpose(0, 1).flatten(0, 1)
+            for part in (self.linear.weight, self.linear.bias)
+        )
+        return F.linear(inputs, weight, bias).tanh().unflatten(-1, (self.width, -1)) * self.gain
 
 
 class CapsuleNetwork(TextNetwork):
@@ -105,7 +114,7 @@ class CapsuleNetwork(TextNetwork):
         if not self.shape.reroute:
             return Routing(slots, intents, None)
         winner = intents.capsules[range(len(mask)), intents.capsules.norm(dim=-1).argmax(1)]
-        pull = _REROUTING_WEIGHT * self.rerouting(winner)[:, None]
+        pull = _REROUTING_WEIGHT * self.rerouting(winner)[..., None]
         return Routing(slots, intents, route(votes, mask, iterations, pull))
 
     def read(self, texts: Sequence[Sequence[str]]) -> Routing:

@@ -26,7 +26,8 @@ def test_routing_against_the_algorithm_in_loops(iterations):
             capsules.append(total * np.linalg.norm(total) / (1 + total @ total))
             logits[:, k] += [votes[k, t] @ capsules[k] + votes[k, t] @ pull for t in range(n_words)]
     mask = torch.arange(5)[None] < n_words
-    routed = route(torch.tensor(votes)[None], mask, iterations, torch.tensor(pull))
+    by_word = torch.tensor(votes).permute(1, 2, 0)[None]
+    routed = route(by_word, mask, iterations, torch.tensor(pull)[:, None])
     assert np.allclose(routed.agreements[-1][0, :n_words].exp(), shares)
     assert np.allclose(routed.capsules[0], capsules)
 
