@@ -43,13 +43,11 @@ class ElasticCRF(TorchPipe):
         settings: dict[str, Any],
         scorer: Callable | None,
     ) -> None:
-        super().__init__(vocab, model, name, settings)
+        self.schema = Schema.parse(labels)
+        super().__init__(vocab, model, name, self.schema, settings)
         self.scorer = scorer
         if not 1 <= settings["n_best"] <= MAX_N_BEST:
             raise ValueError(f"n_best must be from 1 to {MAX_N_BEST}, not {settings['n_best']}.")
-        self.schema = Schema.parse(labels)
-        # What the config said, to tell an override from an edit when loading.
-        self._configured_schema, self._configured_settings = self.schema, dict(settings)
         # The slots that have training data, once `initialize` has checked it.
         self._taught: set[str] | None = None
         self._parser = settings["locale"], ValueParser(settings["locale"])
@@ -188,18 +186,15 @@ class ElasticCRF(TorchPipe):
         return {
             "schema": self.schema.to_data(),
             "settings": self.cfg,
-            "configured_schema": self._configured_schema.to_data(),
+            "configured_schema": self._configured_labels.to_data(),
             "configured_settings": self._configured_settings,
         }
 
     def _restore(self, state: dict[str, Any]) -> None:
-        """The config wins where it has changed since saving. Elsewhere, run-time edits stand."""
-        saved, edited = Schema.parse(state["configured_schema"]), Schema.parse(state["schema"])
-        self.schema = edited.overridden(saved, self._configured_schema)
-        is_blank = self._configured_schema == Schema() != saved
-        for key, value in self._configured_settings.items():
-            if is_blank or value == state["configured_settings"].get(key):
-                self.cfg[key] = state["settings"][key]
+        before, schema = Schema.parse(state["configured_schema"]), Schema.parse(state["schema"])
+        if self._merge_saved(state["settings"], before, state["configured_settings"]):
+            schema = schema.overridden(before, self._configured_labels)
+        self.schema = schema
 
 
 def _nothing(schema: Schema) -> Result:

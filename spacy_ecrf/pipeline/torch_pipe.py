@@ -23,10 +23,15 @@ remember_msgpack_hooks()
 
 
 class TorchPipe(TrainablePipe):
-    def __init__(self, vocab: Vocab, model: Model, name: str, settings: dict[str, Any]) -> None:
+    def __init__(
+        self, vocab: Vocab, model: Model, name: str, labels: Any, settings: dict[str, Any]
+    ) -> None:
+        """`labels` is a schema or an intent graph."""
         if not 0 <= settings["threshold"] <= 1:
             raise ValueError(f"threshold must be from 0 to 1, not {settings['threshold']}.")
         self.vocab, self.model, self.name, self.cfg = vocab, model, name, dict(settings)
+        # What the config said, to tell an override from an edit when loading.
+        self._configured_labels, self._configured_settings = labels, dict(settings)
 
     def _lessons(self, examples: list[Example]) -> list[Any]:
         """What the network's `losses` takes."""
@@ -38,6 +43,21 @@ class TorchPipe(TrainablePipe):
 
     def _restore(self, state: dict[str, Any]) -> None:
         raise NotImplementedError
+
+    def _merge_saved(
+        self, settings: dict[str, Any], configured_labels: Any, configured_settings: dict[str, Any]
+    ) -> bool:
+        """Take the saved settings, and return whether the config overrides the saved labels.
+
+        The config wins where it has changed since saving. Elsewhere, run-time edits stand.
+        A component that was added with no labels, only to be loaded into, overrides nothing.
+        """
+        labels = self._configured_labels
+        is_blank = labels == type(labels)() != configured_labels
+        for key, value in self._configured_settings.items():
+            if is_blank or value == configured_settings.get(key):
+                self.cfg[key] = settings[key]
+        return not is_blank and labels != configured_labels
 
     def load(self) -> None:
         """Fetch and prepare the model now, rather than on the first text."""

@@ -122,9 +122,7 @@ class Schema:
         return Schema(tuple(slot for slot in self.slots if slot.name in names), tuple(intents))
 
     def overridden(self, before: "Schema", after: "Schema") -> "Schema":
-        """Take `after`'s slots, and its intents, where it has some that differ from `before`'s."""
-        if after == Schema():
-            return self
+        """Take `after`'s slots, and its intents, where they differ from `before`'s."""
         schema = self
         if after.slots != before.slots:
             schema = Schema(after.slots, self.with_slots(after.slot_index).intents)

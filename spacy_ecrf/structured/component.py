@@ -27,9 +27,8 @@ class StructuredIntent(TorchPipe):
     def __init__(
         self, vocab: Vocab, model: Model, name: str, graph: dict[str, Any], threshold: float
     ) -> None:
-        super().__init__(vocab, model, name, {"threshold": threshold})
-        self._configured_threshold = threshold
-        self.graph = self._configured_graph = IntentGraph.parse(graph)
+        self.graph = IntentGraph.parse(graph)
+        super().__init__(vocab, model, name, self.graph, {"threshold": threshold})
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -199,13 +198,13 @@ class StructuredIntent(TorchPipe):
         return {
             "graph": self.graph.to_data(),
             "threshold": self.cfg["threshold"],
-            "configured_graph": self._configured_graph.to_data(),
-            "configured_threshold": self._configured_threshold,
+            "configured_graph": self._configured_labels.to_data(),
+            "configured_threshold": self._configured_settings["threshold"],
         }
 
     def _restore(self, state: dict[str, Any]) -> None:
-        """The config wins where it has changed since saving. Elsewhere, run-time edits stand."""
-        if self._configured_graph in (IntentGraph(), IntentGraph.parse(state["configured_graph"])):
-            self.graph = IntentGraph.parse(state["graph"])
-        if self._configured_threshold == state["configured_threshold"]:
-            self.cfg["threshold"] = state["threshold"]
+        before = IntentGraph.parse(state["configured_graph"])
+        is_overridden = self._merge_saved(
+            state, before, {"threshold": state["configured_threshold"]}
+        )
+        self.graph = self._configured_labels if is_overridden else IntentGraph.parse(state["graph"])

@@ -62,6 +62,17 @@ def test_overrides_and_edits_both_last(make_nlp, tmp_path):
         assert not schema.intents
 
 
+@pytest.mark.parametrize(
+    ("name", "labels"),
+    [("ecrf", {"slots": ["a", "b"]}), ("structured_intent", {"transitions": [["a", "b"]]})],
+)
+def test_a_component_with_no_labels_takes_all_that_was_saved(name, labels):
+    saved = spacy.blank("en").add_pipe(name, config=labels | {"threshold": 0.25})
+    blank = spacy.blank("en").add_pipe(name)
+    blank.from_bytes(saved.to_bytes(exclude=["model"]), exclude=["model"])
+    assert (blank.labels, blank.cfg["threshold"]) == (("a", "b"), 0.25)
+
+
 def test_a_bare_initialize_keeps_the_weights(make_nlp):
     nlp = make_nlp()
     before = found(nlp(TEXT))
