@@ -85,7 +85,8 @@ class ElasticCRF(TorchPipe):
         own_schemas: dict[int, PreparedSchema] = {}
         requests = []
         inputs: list[tuple[Words, Schema, datetime | None]] = []
-        for doc in docs:
+        # Own schemas are known by their ids, so no Doc may be freed before the end.
+        for doc in list(docs):
             attributes, words = doc._, read_words(doc)
             if not words.tokens and attributes.slot_schema is None:
                 inputs.append((words, self.schema, None))
@@ -102,9 +103,9 @@ class ElasticCRF(TorchPipe):
             for words, schema, time in inputs
         ]
 
-    def request(self, doc: Doc) -> Request:
+    def request(self, doc: Doc, words: Words) -> Request:
         """What the tagger is asked about a Doc."""
-        return self._request(doc._, read_words(doc), holder_of(self.model).engine(), {})
+        return self._request(doc._, words, holder_of(self.model).engine(), {})
 
     def _request(
         self, attributes: Any, words: Words, engine: Engine, seen: dict[int, PreparedSchema]

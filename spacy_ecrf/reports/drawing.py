@@ -8,6 +8,7 @@ from spacy.tokens import Doc
 from ..decoding.tagger import Tagger
 from ..pipeline.component import ElasticCRF
 from ..pipeline.model import holder_of
+from ..pipeline.words import read_words
 from .explanation import explain_doc
 from .explanation_page import explanation_page, explanation_svg
 from .heat_maps import heat_maps_svg
@@ -24,6 +25,9 @@ def drawing(component: Any, doc: Doc, as_page: bool) -> str:
         if as_page:
             return explanation_page(explanation, doc.text, component.cfg["threshold"])
         return explanation_svg(explanation)
-    maps = tagger.heat_maps(component.request(doc)) if tagger else component.heat_maps(doc)
+    if tagger:
+        maps = tagger.heat_maps(component.request(doc, read_words(doc)))
+    else:
+        maps = component.heat_maps(doc)
     image = heat_maps_svg(maps)
     return render("drawing.html.j2", title=doc.text, image=Markup(image)) if as_page else image

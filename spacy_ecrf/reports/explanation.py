@@ -34,7 +34,7 @@ class Explanation(NamedTuple):
 
 def explain_doc(component: ElasticCRF, doc: Doc) -> Explanation:
     engine, words = holder_of(component.model).engine(), read_words(doc)
-    request = component.request(doc)
+    request = component.request(doc, words)
     prepared, schema, requested = request.schema, request.schema.schema, list(request.requested)
     if not schema.slots:
         raise ValueError("The schema has only intents, so there are no tags to draw. Add a slot.")

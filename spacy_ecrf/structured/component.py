@@ -15,7 +15,7 @@ from thinc.api import Model
 from ..heat_map import HeatMap
 from ..pipeline.model import holder_of
 from ..pipeline.torch_pipe import TorchPipe
-from ..pipeline.words import read_words
+from ..pipeline.words import Words, read_words
 from ..schema import SchemaError, read_schema_file
 from .graph import IntentGraph, labels_of
 from .network import GraphLesson, Question
@@ -46,8 +46,7 @@ class StructuredIntent(TorchPipe):
         data["transitions"].append([source, target])
         self.graph = IntentGraph.parse(data)
 
-    def _question(self, doc: Doc) -> Question:
-        words = read_words(doc)
+    def _question(self, doc: Doc, words: Words) -> Question:
         if not holder_of(self.model).source.NETWORK.READS_TAGS:
             return Question(words.text, ())
         tags = [doc[index].tag_ or doc[index].pos_ for index in words.tokens]
@@ -59,18 +58,26 @@ class StructuredIntent(TorchPipe):
         return Question(words.text, tags)
 
     def predict(self, docs: Iterable[Doc]) -> list[dict[str, Any]]:
-        docs, engine = list(docs), holder_of(self.model).engine()
-        questions = list(map(self._question, docs))
-        results = iter(engine([q for q in questions if q.text.words], self.graph))
+        docs = list(docs)
+        return self._graphs(docs, list(map(read_words, docs)))
+
+    def _graphs(self, docs: list[Doc], words: list[Words]) -> list[dict[str, Any]]:
+        questions = [q for q in map(self._question, docs, words) if q.text.words]
+        results = iter(holder_of(self.model).engine()(questions, self.graph))
         return [
-            self._found(doc, *next(results))
-            if q.text.words
+            self._found(doc, own, *next(results))
+            if own.tokens
             else {"concepts": [], "transitions": []}
-            for doc, q in zip(docs, questions)
+            for doc, own in zip(docs, words)
         ]
 
     def _found(
-        self, doc: Doc, concepts: np.ndarray, transitions: np.ndarray, attention: np.ndarray
+        self,
+        doc: Doc,
+        words: Words,
+        concepts: np.ndarray,
+        transitions: np.ndarray,
+        attention: np.ndarray,
     ) -> dict[str, Any]:
         graph, threshold = self.graph, self.cfg["threshold"]
         # The baselines train only one of the two outputs.
@@ -79,9 +86,8 @@ class StructuredIntent(TorchPipe):
         kept = [n for n in ranked if transitions[n] >= threshold]
         is_kept = concepts >= threshold
         is_kept[graph.ends[kept].ravel()] = True
-        tokens = [token.i for token in doc if not token.is_space]
         weights = np.zeros((len(concepts), len(doc)))
-        weights[:, tokens] = attention[: len(tokens)].T
+        weights[:, words.tokens] = attention[: len(words.tokens)].T
         return {
             "concepts": [
                 {
@@ -104,25 +110,20 @@ class StructuredIntent(TorchPipe):
 
     def heat_maps(self, doc: Doc) -> list[HeatMap]:
         """The transitions as a matrix over the concepts found, and those concepts' attention."""
-        (found,) = self.predict([doc])
+        words = read_words(doc)
+        (found,) = self._graphs([doc], [words])
         if not found["concepts"]:
             raise ValueError("No concept was found in the text, so there is nothing to draw.")
         names = [concept["name"] for concept in found["concepts"]]
         arrows = np.zeros((len(names), len(names)))
         for edge in found["transitions"]:
             arrows[names.index(edge["source"]), names.index(edge["target"])] = edge["score"]
-        words = [token for token in doc if not token.is_space]
-        attention = np.array([x["attention"] for x in found["concepts"]])[:, [t.i for t in words]]
+        attention = np.array([x["attention"] for x in found["concepts"]])[:, words.tokens]
         return [
             HeatMap(name, name.title(), caption, names, columns, cells, [-1] * len(columns))
             for name, caption, columns, cells in (
                 ("transitions", "From what is known (rows) to what is wanted.", names, arrows),
-                (
-                    "attention",
-                    "Each concept's words, in percent.",
-                    [t.text for t in words],
-                    attention,
-                ),
+                ("attention", "Each concept's words, in percent.", words.text.words, attention),
             )
         ]
 
@@ -191,7 +192,7 @@ class StructuredIntent(TorchPipe):
                 [x in concepts for x in graph.names],
                 [x in transitions for x in graph.transitions],
             )
-            lessons.append(GraphLesson(self._question(doc), graph, *flags))
+            lessons.append(GraphLesson(self._question(doc, read_words(doc)), graph, *flags))
         return lessons
 
     def _state(self) -> dict[str, Any]:

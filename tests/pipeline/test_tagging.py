@@ -243,3 +243,15 @@ def test_thread_settings_are_left_alone(make_nlp):
     before = torch.get_num_threads(), dict(os.environ)
     results(make_nlp())
     assert (torch.get_num_threads(), os.environ) == before
+
+
+def test_predict_keeps_apart_the_schemas_of_docs_that_nobody_holds(make_nlp):
+    nlp, names = make_nlp(), [f"slot{n}" for n in range(20)]
+
+    def make_doc(name):
+        doc = nlp.make_doc("two")
+        doc._.slot_schema = [name]
+        return doc
+
+    predictions = nlp.get_pipe("ecrf").predict(map(make_doc, names))
+    assert [prediction.schema.slots[0].name for prediction in predictions] == names
