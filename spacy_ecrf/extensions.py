@@ -6,12 +6,12 @@ from typing import Any
 
 from spacy.tokens import Doc, Span
 
+from . import SPANS_KEY
+
 DOC_INPUTS = ("slot_schema", "requested_slots", "reference_time", "annotated_slots")
 # A span group's attrs hold each span's score and value under this key. Attrs survive a DocBin
 # without user data, and keep apart two labels on the same words.
 DETAILS = "slot_details"
-# Spans under any other key carry that key as their id, so that each finds its own group.
-DEFAULT_KEY = "slots"
 
 
 def span_key(start_char: int, end_char: int, label: str) -> str:
@@ -20,7 +20,8 @@ def span_key(start_char: int, end_char: int, label: str) -> str:
 
 def _detail(field: int, span: Span) -> Any:
     key, groups = span_key(span.start_char, span.end_char, span.label_), span.doc.spans
-    own = span.id_ or DEFAULT_KEY
+    # Spans under any other key carry that key as their id, so that each finds its own group.
+    own = span.id_ or SPANS_KEY
     for group in [groups[own]] if own in groups else groups.values():
         if details := group.attrs.get(DETAILS, {}).get(key):
             return details[field]

@@ -12,7 +12,8 @@ from spacy.language import Language
 from spacy.util import registry
 from thinc.api import Model
 
-from . import extensions  # noqa: F401 - a Doc's inputs can be set before a component exists
+# With `extensions`, a Doc's inputs can be set before a component exists.
+from . import SPANS_KEY, extensions  # noqa: F401
 
 
 def _slot_factory(name: str, model: dict[str, Any]) -> Callable:
@@ -24,7 +25,7 @@ def _slot_factory(name: str, model: dict[str, Any]) -> Callable:
             "intents": [],
             "exclusive_intents": True,
             "locale": None,
-            "spans_key": "slots",
+            "spans_key": SPANS_KEY,
             "threshold": 0.0,
             "n_best": 1,
             "model": model,

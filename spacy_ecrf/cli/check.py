@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from spacy_ecrf import SPANS_KEY
 from spacy_ecrf.cli.listing import echo_cases
 
 
@@ -12,7 +13,7 @@ def check(
     data: Annotated[Path, typer.Argument(metavar="DATA.spacy", help="The training DocBin.")],
     schema: Annotated[Path | None, typer.Option(help="The schema to check it against.")] = None,
     dev: Annotated[Path | None, typer.Option(help="The dev DocBin, to check too.")] = None,
-    spans_key: Annotated[str, typer.Option(help="Where the spans are in doc.spans.")] = "slots",
+    spans_key: Annotated[str, typer.Option(help="Where the spans are in doc.spans.")] = SPANS_KEY,
     lang: Annotated[str, typer.Option(help="The language of the texts.")] = "en",
     pipeline: Annotated[
         Path | None, typer.Option(help="Align with this pipeline's tokenizer instead.")

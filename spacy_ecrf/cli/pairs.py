@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from .. import SPANS_KEY
 from ..files import check_replaceable, read_text, replacing
 from ..limits import MAX_PAIR_CANDIDATES
 
@@ -19,7 +20,7 @@ def train(
     ],
     output: Annotated[Path, typer.Argument(metavar="OUT_DIR", help="Where the model goes.")],
     config: Annotated[Path | None, typer.Option(help="A TOML file of settings.")] = None,
-    spans_key: Annotated[str, typer.Option(help="Where a .spacy file has its spans.")] = "slots",
+    spans_key: Annotated[str, typer.Option(help="Where a .spacy file has its spans.")] = SPANS_KEY,
 ) -> None:
     """Learn from related pairs, or from slot values that occur together."""
     from ..pairs.generator import FILES, PairGenerator

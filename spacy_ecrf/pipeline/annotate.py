@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from spacy.tokens import Doc, Span, SpanGroup
 
+from .. import SPANS_KEY
 from ..decoding.prepared import Result
-from ..extensions import DEFAULT_KEY, DETAILS, span_key
+from ..extensions import DETAILS, span_key
 from ..schema import Schema, Slot, normalize
 from ..values import ValueParser
 from .words import Words
@@ -26,7 +27,7 @@ def annotate(
 ) -> None:
     words, schema, reference_time, result = prediction
     spans, scores, details = [], [], {}
-    span_id = 0 if key == DEFAULT_KEY else key
+    span_id = 0 if key == SPANS_KEY else key
     intents = [intent.name for intent in schema.intents]
     if key in doc.spans and (earlier := doc.spans[key].attrs.get("intents")):
         doc.cats = {name: score for name, score in doc.cats.items() if name not in earlier}

@@ -8,6 +8,7 @@ from spacy.scorer import PRFScore
 from spacy.tokens import Doc
 from spacy.training import Example
 
+from .. import SPANS_KEY
 from .lessons import doc_input
 
 Labelled = tuple[int, int, str]
@@ -54,7 +55,7 @@ def judged_intents(
 def score_examples(
     examples: Iterable[Example],
     *,
-    spans_key: str = "slots",
+    spans_key: str = SPANS_KEY,
     intents: Collection[str] = (),
     exclusive_intents: bool = True,
     **_: Any,

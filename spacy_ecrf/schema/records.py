@@ -9,7 +9,7 @@ from dataclasses import MISSING, fields
 from typing import Any
 
 from .. import limits
-from ..values import VALUE_TYPES
+from ..values import PREFERENCES, VALUE_TYPES
 from .labels import Entry, Intent, SchemaError, Slot, name_to_words
 
 EXAMPLE = '[{"name": "origin", "description": "city of departure"}]'
@@ -118,7 +118,7 @@ def to_slot(record: Mapping[str, Any]) -> Slot:
     slot = Slot(**given)
     if not isinstance(slot.multiple, bool):
         raise SchemaError(f"{owner}: 'multiple' must be true or false, not {brief(slot.multiple)}.")
-    for key, options in (("type", VALUE_TYPES), ("prefer", ("future", "past"))):
+    for key, options in (("type", VALUE_TYPES), ("prefer", PREFERENCES)):
         if key in given and given[key] not in options:
             raise SchemaError(
                 f"{owner}: '{key}' must be one of {', '.join(options)}, not {brief(given[key])}."

@@ -15,17 +15,18 @@ from .numbers import parse_integer, parse_number
 from .times import parse_time
 from .tokens import tokenize
 
-VALUE_TYPES = ("integer", "number", "date", "time", "duration", "money")
 Value = int | float | str | dict[str, str | None]
 
-_GRAMMARS: dict[str, Callable[[str, Context], Value | None]] = dict(
-    zip(
-        VALUE_TYPES,
-        (parse_integer, parse_number, parse_date, parse_time, parse_duration, parse_money),
-        strict=True,
-    )
-)
+_GRAMMARS: dict[str, Callable[[str, Context], Value | None]] = {
+    "integer": parse_integer,
+    "number": parse_number,
+    "date": parse_date,
+    "time": parse_time,
+    "duration": parse_duration,
+    "money": parse_money,
+}
 _DIRECTIONS = {"future": 1, "past": -1}
+VALUE_TYPES, PREFERENCES = tuple(_GRAMMARS), tuple(_DIRECTIONS)
 # The application's own decimal precision must not round our amounts.
 _ARITHMETIC = decimal.Context(prec=60, rounding=decimal.ROUND_HALF_EVEN)
 
