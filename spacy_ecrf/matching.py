@@ -2,7 +2,6 @@
 
 import re
 from bisect import bisect_left
-from dataclasses import replace
 from typing import NamedTuple
 
 from .limits import MAX_PATTERN_TOKENS
@@ -48,12 +47,8 @@ class Matcher:
         self._open_patterns = [index for index in self._patterns if not schema.slots[index].values]
         self._owners: dict[str, tuple[tuple[int, int], ...]] = {}
         for index, slot in enumerate(schema.slots):
-            # Examples bind nothing, so they must not widen a closed list.
-            forms = (
-                replace(slot, examples=()) if slot.values and slot.examples else slot
-            ).canonical
             owner = ((index, LISTED if slot.values else HINTED),)
-            for form in forms:
+            for form in slot.forms:
                 self._owners[form] = self._owners.get(form, ()) + owner
         self._sorted_forms = sorted(self._owners)
         self.can_match = bool(self._owners or self._patterns)

@@ -121,7 +121,9 @@ def _check_against_schema(data: GoldData, shared: Schema | None) -> Iterator[Fin
         for mention in utterance.mentions:
             if (index := schema.slot_index.get(mention.label)) is not None:
                 value = utterance.text[mention.start : mention.end]
-                if rule := _broken_rule(schema.slots[index], value, labels, intents):
+                # A requested slot is allowed under every intent.
+                binding = [] if mention.label in utterance.requested else intents
+                if rule := _broken_rule(schema.slots[index], value, labels, binding):
                     forbidden.append(f"{_case(utterance, mention)} {rule}")
     remedy = "Add them to the schema, or correct the data."
     cases = _unknown_names(data, unknown_slots, shared.slots if shared else ())
@@ -147,7 +149,7 @@ def _with_schemas(data: GoldData, shared: Schema | None) -> Iterator[tuple[Utter
 
 
 def _broken_rule(slot: Slot, value: str, labels: Counter[str], intents: list[Intent]) -> str | None:
-    if slot.values and normalize(value) not in slot.canonical:
+    if slot.values and normalize(value) not in slot.forms:
         return "is not among the slot's values"
     if slot.pattern is not None and not re.fullmatch(slot.pattern, value):
         return "does not match the slot's pattern"

@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -57,6 +58,11 @@ class Slot:
                         "Keep it under one of them."
                     )
         return table
+
+    @cached_property
+    def forms(self) -> Collection[str]:
+        """The normalised texts to look for. Examples must not widen a closed list."""
+        return (replace(self, examples=()) if self.values and self.examples else self).canonical
 
 
 @dataclass(frozen=True)

@@ -79,6 +79,7 @@ def test_errors(run, docs, expected):
         ({"slots": [CITY, {"name": "size"}]}, "slot 'size'"),
         ({"slots": [CITY, {"name": "b", "description": "The departure city"}]}, "Near-identical"),
         ({"slots": [CITY | {"values": ["Oslo"]}]}, "is not among the slot's values"),
+        ({"slots": [CITY | {"values": ["Oslo"], "examples": ["Lund"]}]}, "is not among the slot's"),
         ({"slots": [CITY | {"pattern": r"\d+"}]}, "does not match the slot's pattern"),
     ],
 )
@@ -97,6 +98,12 @@ def test_a_question_or_a_docs_own_schema_explains_other_labels(run):
         gold("from Lund", (1, 2, "school"), slot_schema=[{"name": "school"}]),
     ]
     assert run(docs, strict=True)[0] == 0
+
+
+def test_a_requested_slot_is_allowed_under_every_intent(run):
+    for requested, code in (([], 1), (["city"], 0)):
+        doc = gold("Lund", (0, 1, "city"), cats={"agree": 1.0}, requested_slots=requested)
+        assert run([doc], intents=[{"name": "agree", "slots": []}], strict=True)[0] == code
 
 
 def test_opposite_descriptions_are_not_near_identical(run):
