@@ -5,6 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from difflib import get_close_matches
 from typing import Literal, NamedTuple
+from zlib import crc32
+
+import numpy as np
 
 from spacy_ecrf.corpus.gold_data import GoldData
 from spacy_ecrf.corpus.records import Mention, Utterance
@@ -13,6 +16,9 @@ from spacy_ecrf.corpus.tidy import in_context
 from spacy_ecrf.schema import Intent, Schema, Slot, normalize
 
 _SIMILAR_DESCRIPTIONS = 0.9
+# difflib is too slow for every pair of thousands of labels.
+_CANDIDATES, _HINTED_NAMES = 3, 20
+_TRIGRAM_BUCKETS = 1024
 _FILLER_WORDS = {"a", "an", "the", "of", "s"}
 
 
@@ -166,7 +172,7 @@ def _unknown_names(
     names = {item.name.lower(): item.name for item in known}
     cases = []
     for name, count in counts.most_common():
-        close = get_close_matches(name.lower(), names, n=1)
+        close = get_close_matches(name.lower(), names, n=1) if len(cases) < _HINTED_NAMES else []
         hint = f" (did you mean {names[close[0]]!r}?)" if close else ""
         cases.append(f"{name!r} in {count:,} of the Docs of {data.path}{hint}")
     return cases
@@ -197,15 +203,26 @@ def _check_coverage(training: GoldData, schema: Schema) -> Finding:
 def _check_descriptions(schema: Schema) -> Finding:
     cases = []
     for labels in (schema.slots, schema.intents):
-        earlier: dict[str, Slot | Intent] = {}
-        for label in labels:
-            words = _content_words(label.description)
-            for close in get_close_matches(words, earlier, n=1, cutoff=_SIMILAR_DESCRIPTIONS):
+        texts = [_content_words(label.description) for label in labels]
+        for label, text, indices in zip(labels, texts, _likest_earlier(texts)):
+            earlier = {texts[index]: labels[index] for index in indices}
+            for close in get_close_matches(text, earlier, n=1, cutoff=_SIMILAR_DESCRIPTIONS):
                 pair = (f"{item.name!r} ({item.description!r})" for item in (earlier[close], label))
                 cases.append(" and ".join(pair))
-            earlier.setdefault(words, label)
     remedy = "The model tells labels apart by their descriptions. Say how they differ."
     return Finding("warning", "Near-identical descriptions", remedy, cases)
+
+
+def _likest_earlier(texts: list[str]) -> Iterator[np.ndarray]:
+    """For each text, the few before it that share most of their letter trigrams with it."""
+    vectors = np.zeros((len(texts), _TRIGRAM_BUCKETS), np.float32)
+    for vector, text in zip(vectors, texts):
+        padded = f"  {text} ".encode()
+        hashes = [crc32(padded[i : i + 3]) % _TRIGRAM_BUCKETS for i in range(len(padded) - 2)]
+        np.add.at(vector, hashes, 1)
+        vector /= np.linalg.norm(vector)
+    for index, likeness in enumerate(vectors @ vectors.T):
+        yield np.argsort(-likeness[:index])[:_CANDIDATES]
 
 
 def _content_words(description: str) -> str:

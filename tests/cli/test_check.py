@@ -1,4 +1,6 @@
 import json
+import random
+import string
 
 import pytest
 import spacy
@@ -7,6 +9,7 @@ from spacy.tokens import Doc, DocBin, Span
 
 import spacy_ecrf.extensions  # noqa: F401
 from spacy_ecrf.cli.check import check
+from spacy_ecrf.limits import MAX_SLOTS
 
 VOCAB = spacy.blank("en").vocab
 CITY = {"name": "city", "description": "city of departure"}
@@ -109,6 +112,14 @@ def test_a_requested_slot_is_allowed_under_every_intent(run):
 def test_opposite_descriptions_are_not_near_identical(run):
     _, printed = run([GOOD], slots=[CITY, {"name": "b", "description": "city of arrival"}])
     assert "Near-identical" not in printed
+
+
+def test_near_identical_descriptions_are_found_among_the_most_slots(run):
+    rng = random.Random(0)
+    names = ["".join(rng.choices(string.ascii_lowercase, k=30)) for _ in range(MAX_SLOTS - 2)]
+    _, printed = run([GOOD], slots=[CITY, *names, {"name": "b", "description": "departures city"}])
+    pair = "'city' ('city of departure') and 'b' ('departures city')"
+    assert f"Near-identical descriptions: 1\n    {pair}\n" in printed
 
 
 def test_a_file_that_is_no_docbin(tmp_path):
