@@ -2,7 +2,7 @@
 
 Each Doc has a score for every intent, so with dozens of intents `cats` outweighs all the rest,
 and DocBin's own methods hold it several times over. Here that one field is streamed, and Docs
-with equal scores share a dictionary.
+with equal scores share one copy.
 """
 
 import io
@@ -20,28 +20,40 @@ from srsly.msgpack import Packer, Unpacker
 from ..limits import MAX_DOCBIN_BYTES
 from ..msgpack_hooks import remember_msgpack_hooks
 
-Cats = dict[str, float]
 _PIECE = 1 << 16
 
 remember_msgpack_hooks()
 
 
 def write_docbin(docs: Iterable[Doc], path: Path) -> None:
-    """Save the words, span groups, cats and `doc._` attributes."""
-    docbin, pool, all_cats = DocBin(["ORTH"], store_user_data=True), _CatsPool(), []
+    """Save the words, span groups, cats and `doc._` attributes, unless they are over the limit."""
+    docbin, packer = DocBin(["ORTH"], store_user_data=True), Packer(use_bin_type=True)
+    distinct: dict[bytes, bytes] = {}
+    all_cats, size = [], 0
     for doc in docs:
         docbin.add(doc)
-        all_cats.append(pool.share(docbin.cats.pop()))
+        cats = packer.pack(docbin.cats.pop())
+        all_cats.append(distinct.setdefault(cats, cats))
+        size += len(cats)
+        _check_writable(size, path)
     fields: Any = srsly.msgpack_loads(zlib.decompress(docbin.to_bytes()))
     del fields["cats"]
-    packer, compressor = Packer(use_bin_type=True), zlib.compressobj()
+    head = packer.pack_map_header(len(fields) + 1)
+    head += b"".join(packer.pack(key) + packer.pack(value) for key, value in fields.items())
+    head += packer.pack("cats") + packer.pack_array_header(len(all_cats))
+    _check_writable(len(head) + size, path)
+    compressor = zlib.compressobj()
     with path.open("wb") as file:
-        head = packer.pack_map_header(len(fields) + 1)
-        head += b"".join(packer.pack(key) + packer.pack(value) for key, value in fields.items())
-        head += packer.pack("cats") + packer.pack_array_header(len(all_cats))
-        file.write(compressor.compress(head))
-        file.writelines(compressor.compress(packer.pack(cats)) for cats in all_cats)
+        file.writelines(map(compressor.compress, (head, *all_cats)))
         file.write(compressor.flush())
+
+
+def _check_writable(size: int, path: Path) -> None:
+    if size > MAX_DOCBIN_BYTES:
+        raise ValueError(
+            f"{path.name}: uncompressed, it would be over the limit of {MAX_DOCBIN_BYTES:,} bytes. "
+            "Split the input, and convert each part into one folder, with the same --schema."
+        )
 
 
 def read_docbin(path: Path) -> DocBin:
@@ -57,21 +69,22 @@ def read_docbin(path: Path) -> DocBin:
             "Split it into several files, and name their folder."
         )
     fields: dict[str, Any] = {}
-    pool, all_cats = _CatsPool(), []
+    distinct: dict[tuple[Any, ...], dict[str, float]] = {}
+    all_cats = []
     with _blaming(path):
         # Memory is reserved for as many items as a header claims.
         bounds = dict.fromkeys(("max_buffer_size", "max_array_len", "max_map_len"), size)
         unpacker = Unpacker(_Inflating(compressed), raw=False, **bounds)
         for _ in range(unpacker.read_map_header()):
             if (key := unpacker.unpack()) == "cats":
-                count = unpacker.read_array_header()
-                all_cats = [pool.share(unpacker.unpack()) for _ in range(count)]
+                each = (unpacker.unpack() for _ in range(unpacker.read_array_header()))
+                all_cats = [distinct.setdefault((*cats, *cats.values()), cats) for cats in each]
             else:
                 fields[key] = unpacker.unpack()
         docbin = _CheckedDocBin(path)
         docbin.from_bytes(zlib.compress(srsly.msgpack_dumps(fields | {"cats": []}), level=0))
         docbin.cats = all_cats
-        scores = (score for cats in pool.distinct for score in cats.values())
+        scores = (score for cats in distinct.values() for score in cats.values())
         if len(all_cats) != len(docbin) or not all(hasattr(x, "__float__") for x in scores):
             raise ValueError
     return docbin
@@ -115,15 +128,6 @@ def _is_sound(span: Span, doc: Doc) -> bool:
         return True
     last = doc[end - 1]
     return span.start_char == doc[start].idx and span.end_char == last.idx + len(last)
-
-
-class _CatsPool:
-    def __init__(self) -> None:
-        self._seen: dict[tuple[Any, ...], Cats] = {}
-        self.distinct = self._seen.values()
-
-    def share(self, cats: Cats) -> Cats:
-        return self._seen.setdefault((*cats, *cats.values()), cats)
 
 
 class _Inflating:

@@ -1,3 +1,5 @@
+import zlib
+
 import pytest
 import spacy
 from spacy.tokens import DocBin
@@ -71,6 +73,19 @@ def test_a_failure_changes_no_file(source, tmp_path, failure):
     with pytest.raises((ValueError, OSError)):
         convert(source, tmp_path / "out.spacy", schema_out=source / "schema.yml")
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_no_file_is_written_that_the_readers_would_refuse(source, tmp_path, monkeypatch):
+    convert(source, tmp_path / "fits.spacy")
+    size = len(zlib.decompress((tmp_path / "fits.spacy").read_bytes()))
+    monkeypatch.setattr("spacy_ecrf.corpus.docbins.MAX_DOCBIN_BYTES", size)
+    convert(source, tmp_path / "fits.spacy")
+    check(tmp_path / "fits.spacy")
+    monkeypatch.setattr("spacy_ecrf.corpus.docbins.MAX_DOCBIN_BYTES", size - 1)
+    before = set(tmp_path.iterdir())
+    with pytest.raises(ValueError, match="^big.spacy: uncompressed, it would be over the limit"):
+        convert(source, tmp_path / "big.spacy")
+    assert set(tmp_path.iterdir()) == before
 
 
 def test_outputs_cannot_overwrite_the_input_or_each_other(source, tmp_path):
