@@ -9,7 +9,7 @@ from typing import Any
 import yaml
 
 from spacy_ecrf.corpus.records import Dataset, Utterance
-from spacy_ecrf.schema import Schema, SchemaError, name_to_words, normalize, read_schema
+from spacy_ecrf.schema import Schema, SchemaError, name_to_words, normalize, read_schema_file
 
 _EXAMPLES_FROM_DATA = 3
 
@@ -45,15 +45,15 @@ def draft_schema(dataset: Dataset, training: list[Utterance], edited: Schema | N
 def lost_descriptions(path: Path, drafted: Schema) -> list[str]:
     """The labels whose descriptions someone wrote in the file that `drafted` would replace."""
     try:
-        earlier = read_schema(path)
-    except (SchemaError, OSError):
-        return []
-    descriptions = {label.name: label.description for label in drafted.slots + drafted.intents}
+        earlier = read_schema_file(path, Schema.parse) if path.exists() else Schema()
+    except SchemaError as error:
+        raise SchemaError(f"{error}\nThat file would be replaced. Correct or delete it.") from None
+    kept = {(label.name, label.description) for label in drafted.labels}
     return [
         label.name
-        for label in earlier.slots + earlier.intents
-        if label.name in descriptions
-        and label.description not in (descriptions[label.name], name_to_words(label.name))
+        for label in earlier.labels
+        if label.description != name_to_words(label.name)
+        and (label.name, label.description) not in kept
     ]
 
 

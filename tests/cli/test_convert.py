@@ -55,6 +55,22 @@ def test_an_edited_schema_survives_converting_again(source, tmp_path):
     assert load(tmp_path / "out.spacy")[0].cats == {"bye": 0.0, "rent": 1.0}
 
 
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("colour: colour of the frame", "your description of 'colour', which would be lost"),
+        ("- {name: hour, descripton: hour of pickup}", "(?s)'descripton'.*would be replaced"),
+    ],
+)
+def test_descriptions_with_no_data_or_a_typo_are_not_overwritten(
+    source, tmp_path, content, message
+):
+    (tmp_path / "out.schema.yml").write_text(content)
+    with pytest.raises(ValueError, match=message):
+        convert(source, tmp_path / "out.spacy")
+    assert (tmp_path / "out.schema.yml").read_text() == content
+
+
 def test_dev_values_stay_out_of_the_schema(tmp_path):
     source = tmp_path / "data.txt"
     source.write_text("".join(f"to [{city}](city)\n" for city in ("Lund", "Oslo", "Graz", "Riga")))
