@@ -13,7 +13,9 @@ from spacy_ecrf.schema import StrictDecoder, brief
 _SPACE = re.compile(r"\s*")
 _DECODER = StrictDecoder()
 
-Kind = TypeVar("Kind", list, str)
+_KINDS = {list: "a list", dict: "a mapping", str: "a string", bool: "true or false"}
+
+Kind = TypeVar("Kind", list, dict, str, bool)
 
 
 def json_records(path: Path, errors: str = "strict") -> Iterator[tuple[str, Any]]:
@@ -49,7 +51,7 @@ def expecting(shape: str, origin: str) -> Iterator[None]:
 def typed(value: Any, kind: type[Kind]) -> Kind:
     """Inside `expecting`. Unchecked, a string would pass for a list of its letters."""
     if not isinstance(value, kind):
-        raise TypeError(f"{brief(value)} is not a {'list' if kind is list else 'string'}")
+        raise TypeError(f"{brief(value)} is not {_KINDS[kind]}")
     return value
 
 

@@ -1,7 +1,9 @@
 """One case of each kind of fault that mutating valid files has found."""
 
 import json
+import shutil
 import zlib
+from pathlib import Path
 
 import pytest
 import spacy
@@ -75,6 +77,40 @@ def write(path, content):
 def test_a_misshapen_record_is_refused_with_its_line(tmp_path, name, content, message):
     with pytest.raises(ValueError, match=rf"{name}:\d+: .*{message}"):
         read_data(write(tmp_path / name, content))
+
+
+@pytest.mark.parametrize(
+    ("domain", "line", "message"),
+    [
+        ("entities: city", 5, "'city' is not a list"),
+        ("entities:\n- city:\n  roles: [to]", 7, r"of 'roles'.*\['to'\] is not a mapping"),
+        ("slots:\n  riders: float", 6, "'float' is not a mapping"),
+        ("slots:\n  riders: {type: [float]}", 6, "is not a string"),
+        ("slots:\n  to: {mappings: [from_entity]}", 6, "'from_entity' is not a mapping"),
+        ("slots:\n  to: {mappings: [{type: from_entity}]}", 6, "'entity' is missing"),
+        ("slots:\n  to: {mappings: [{entity: city}]}", 6, "'type' is missing"),
+        ("forms:\n  hire: {required_slots: {to: {type: from_text}}}", 6, "is not a list"),
+    ],
+)
+def test_a_misshapen_rasa_domain_is_refused_at_its_line(tmp_path, domain, line, message):
+    with pytest.raises(ValueError, match=f"a.yml:{line}: .*{message}"):
+        read_data(write(tmp_path / "a.yml", NLU + domain))
+
+
+@pytest.mark.parametrize(
+    ("name", "right", "wrong", "message"),
+    [
+        ("schema.json", "false", '"false"', "'false' is not true or false"),
+        ("dialogues_001.json", '"actions": []', '"actions": {}', "{} is not a list"),
+        ("dialogues_001.json", '"slots": []', '"slots": ""', "'' is not a list"),
+        ("dialogues_001.json", '"REQUEST"', '["REQUEST"]', "is not a string"),
+    ],
+)
+def test_a_misshapen_sgd_field_is_refused(tmp_path, name, right, wrong, message):
+    path = shutil.copytree(Path(__file__).parent / "samples/sgd", tmp_path / "sgd") / name
+    write(path, path.read_text("utf-8").replace(right, wrong))
+    with pytest.raises(ValueError, match=f"{name}:1: .*{message}"):
+        read_data(path.parent)
 
 
 def test_a_fault_in_the_drafted_schema_names_the_source(tmp_path):

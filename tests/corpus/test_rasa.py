@@ -69,3 +69,12 @@ def test_rasa_2_keeps_its_mappings_in_forms(tmp_path):
     )
     dataset = read_data(tmp_path)
     assert (dataset.slots, dataset.dropped) == ([{"name": "number", "type": "number"}], [])
+
+
+def test_an_entity_keeps_its_roles_when_another_file_names_it(tmp_path):
+    (tmp_path / "a.yml").write_text("entities:\n- city: {roles: [to]}\n")
+    (tmp_path / "b.yml").write_text(
+        "entities: [city]\nforms: {hire: {ignored_intents: [rent]}}\n"
+        "nlu:\n- {intent: rent, examples: [a bike]}\n"
+    )
+    assert read_data(tmp_path).slots == [{"name": "city.to"}]

@@ -48,7 +48,7 @@ def read_rasa(path: Path) -> Dataset:
     for file in rasa_files(path) if path.is_dir() else [path]:
         for document in yaml_documents(file):
             with expecting("Rasa's NLU data or domain", f"{file}:1"):
-                domain.read(document, file)
+                domain.read(typed(document, dict), file)
                 for block in document.get("nlu") or []:
                     hints += _read_block(dataset, block, file)
     labelled = {mention.label for item in dataset.utterances for mention in item.mentions}

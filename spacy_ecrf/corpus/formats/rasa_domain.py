@@ -1,11 +1,11 @@
 """What a Rasa domain says about entities, slots and intents."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from spacy_ecrf.corpus.json_records import typed
+from spacy_ecrf.corpus.json_records import expecting, typed
 from spacy_ecrf.corpus.markup import slot_name
 from spacy_ecrf.corpus.records import Dataset, Dropped
 from spacy_ecrf.corpus.yaml_lines import Located
@@ -26,20 +26,20 @@ class Domain:
         self._slots: dict[str, tuple[str, dict[str, Any]]] = {}
         self._mappings: dict[str, list[tuple[str, str | None]]] = defaultdict(list)
 
-    def read(self, document: dict[str, Any], file: Path) -> None:
-        self._intents += [str(name) for name, _ in _named(document.get("intents"))]
-        for name, settings in _named(document.get("entities")):
-            self._roles[str(name)] = _texts(settings.get("roles"))
-        for name, settings in _named(document.get("slots")):
-            values = _texts(settings.get("values"))
-            self._slots[str(name)] = f"{file}:{name.line}", settings | {"values": values}
-            self._add_mappings(name, _list(settings.get("mappings")))
-        # Rasa 2 keeps the mappings in its forms.
-        for _, form in _named(document.get("forms")):
-            required = form.get("required_slots", form)
-            if isinstance(required, dict):
-                for name, mappings in required.items():
-                    self._add_mappings(name, mappings)
+    def read(self, document: dict[Located, Any], file: Path) -> None:
+        readers: dict[str, Callable[[str, dict[str, Any], str], None]] = {
+            "intents": lambda name, *_: self._intents.append(name),
+            "entities": self._add_entity,
+            "slots": self._add_slot,
+            "forms": self._add_form,
+        }
+        for key, section in document.items():
+            if key in readers:
+                with expecting(f"the names of {key}", f"{file}:{key.line}"):
+                    for name, settings in _named(section):
+                        origin = f"{file}:{name.line}"
+                        with expecting(f"the settings of {name!r:.80}", origin):
+                            readers[key](str(name), _mapping(settings), origin)
 
     def declare(self, dataset: Dataset, labelled: set[str]) -> None:
         """Add the slot and intent records. `labelled` holds the labels that the examples use."""
@@ -66,11 +66,25 @@ class Domain:
         placeholders = (_RASAS_OWN_INTENTS | {intent.split("/")[0] for intent in used}) - used
         dataset.intents += [{"name": name} for name in self._intents if name not in placeholders]
 
-    def _add_mappings(self, slot: Located, mappings: Any) -> None:
-        for item in mappings:
-            if isinstance(item, dict) and item.get("type") == "from_entity" and "entity" in item:
+    def _add_entity(self, name: str, settings: dict[str, Any], origin: str) -> None:
+        self._roles.setdefault(name, []).extend(_texts(settings.get("roles")))
+
+    def _add_slot(self, name: str, settings: dict[str, Any], origin: str) -> None:
+        kind = typed(settings.get("type", ""), str)
+        self._slots[name] = origin, {"type": kind, "values": _texts(settings.get("values"))}
+        self._add_mappings(name, settings.get("mappings"))
+
+    def _add_form(self, name: str, settings: dict[str, Any], origin: str) -> None:
+        """Rasa 2 keeps the mappings in its forms. Rasa 3 lists only the slots' names."""
+        required = settings.get("required_slots", settings | {"ignored_intents": None})
+        for slot, mappings in _named(required):
+            self._add_mappings(str(slot), mappings)
+
+    def _add_mappings(self, slot: str, mappings: Any) -> None:
+        for item in _list(mappings):
+            if typed(_mapping(item)["type"], str) == "from_entity":
                 entity, role = _texts([item["entity"], item.get("role", "")])
-                self._mappings[str(slot)].append((entity, None if role in _NULLS else role))
+                self._mappings[slot].append((entity, None if role in _NULLS else role))
 
     def _labels_of(self, entity: str, slots: dict[str, Any]) -> list[str]:
         roles = self._roles.get(entity)
@@ -88,19 +102,22 @@ def _list(section: Any) -> list[Any]:
     return [] if section in _NULLS else typed(section, list)
 
 
+def _mapping(section: Any) -> dict[str, Any]:
+    return {} if section in _NULLS else typed(section, dict)
+
+
 def _texts(section: Any) -> list[str]:
     return [str(typed(item, str)) for item in _list(section)]
 
 
-def _named(section: Any) -> Iterator[tuple[Located, dict[str, Any]]]:
+def _named(section: Any) -> Iterator[tuple[Located, Any]]:
     """Names with their settings, from a mapping or from a list of names and mappings."""
     for entry in [section] if isinstance(section, dict) else _list(section):
-        for name, settings in (entry if isinstance(entry, dict) else {entry: None}).items():
-            yield name, settings if isinstance(settings, dict) else {}
+        yield from (entry if isinstance(entry, dict) else {typed(entry, str): None}).items()
 
 
 def _add_settings(slot: dict[str, Any], settings: dict[str, Any]) -> None:
-    if settings.get("type") == "float":
+    if settings["type"] == "float":
         slot.setdefault("type", "number")
     if values := [value for value in settings["values"] if value != "__other__"]:
         slot["examples"] = slot.get("examples", []) + values

@@ -34,15 +34,15 @@ def read_sgd(path: Path, *, always_qualify: bool = False) -> Dataset:
     for file in sorted(path.glob("dialogues*.json")) if path.is_dir() else [path]:
         for origin, dialogue in json_records(file):
             with expecting("an SGD dialogue of a service in schema.json", origin):
-                dataset.utterances += _user_turns(dialogue["turns"], services, origin)
+                dataset.utterances += _user_turns(typed(dialogue["turns"], list), services, origin)
     return dataset
 
 
 def _declare(dataset: Dataset, record: dict[str, Any], prefix: str) -> _Service:
     slots = [
         {"name": prefix + slot["name"], "description": slot["description"]}
-        for slot in record["slots"]
-        if not slot["is_categorical"]
+        for slot in typed(record["slots"], list)
+        if not typed(slot["is_categorical"], bool)
     ]
     service = _Service(prefix, [slot["name"] for slot in slots])
     dataset.slots += slots
@@ -52,7 +52,7 @@ def _declare(dataset: Dataset, record: dict[str, Any], prefix: str) -> _Service:
             "description": intent["description"],
             "slots": _span_slots(service, _slots_of(intent)),
         }
-        for intent in record["intents"]
+        for intent in typed(record["intents"], list)
     ]
     return service
 
@@ -68,7 +68,8 @@ def _span_slots(service: _Service, names: list[str]) -> list[str]:
 
 
 def _acts(frame: dict[str, Any], act: str) -> list[dict[str, Any]]:
-    return [action for action in frame.get("actions", []) if action["act"] == act]
+    actions = typed(frame.get("actions", []), list)
+    return [action for action in actions if typed(action["act"], str) == act]
 
 
 def _user_turns(
@@ -78,21 +79,22 @@ def _user_turns(
     for turn in turns:
         if turn["speaker"] not in ("USER", "SYSTEM"):
             raise ValueError(f"{origin}: a speaker is USER or SYSTEM, not {turn['speaker']!r:.80}.")
+        frames = typed(turn["frames"], list)
         if turn["speaker"] == "SYSTEM":
             requests = {
                 frame["service"]: [action["slot"] for action in _acts(frame, "REQUEST")]
-                for frame in turn["frames"]
+                for frame in frames
             }
             continue
-        for frame in turn["frames"]:
+        for frame in frames:
             service = services[frame["service"]]
             prefix = service.prefix
             yield Utterance(
                 turn["utterance"],
                 [
                     Mention(span["start"], span["exclusive_end"], prefix + span["slot"])
-                    for span in frame["slots"]
-                    if "copy_from" not in span  # A value carried over has no span.
+                    for span in typed(frame["slots"], list)
+                    if "copy_from" not in typed(span, dict)  # A value carried over has no span.
                 ],
                 intents=[
                     prefix + typed(act["values"], list)[0] for act in _acts(frame, "INFORM_INTENT")
