@@ -143,6 +143,11 @@ def test_tag_schemes_hashtags_and_numbered_tokens(read):
     ]
 
 
+def test_the_answer_1_is_not_taken_for_a_tokens_number(read):
+    for content in ("for IN O\n2 CD B-size\n\n1 CD B-size", "1 for O\n2 2 B-size\n\n1 1 B-size"):
+        assert [text for text, _ in labelled(read("a.conll", content))] == ["for 2", "1"]
+
+
 def test_of_overlapping_spans_the_longer_is_kept_and_the_other_counted(read):
     record = {"text": "a cargo bike", "label": [[2, 7, "load"], [2, 12, "bike"], [2, 12, "bike"]]}
     dataset = read("a.jsonl", json.dumps(record))

@@ -4,17 +4,33 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
+from typing import NamedTuple
 
 from spacy_ecrf.corpus.bio import TAG, check_tag, tagged_utterance
-from spacy_ecrf.corpus.records import Dataset, Utterance
+from spacy_ecrf.corpus.records import Dataset
 from spacy_ecrf.files import read_text
 
 _INTENT_COMMENT = re.compile(r"#\s*intent\s*[=:]\s*(.+)", re.IGNORECASE)
 
 
+class _Text(NamedTuple):
+    rows: list[list[str]]
+    intents: list[str] | None
+    origin: str
+
+
 def read_conll(path: Path) -> Dataset:
-    utterances = (_utterance(path, block) for block in _blocks(path))
-    return Dataset([utterance for utterance in utterances if utterance])
+    texts = [text for block in _blocks(path) if (text := _text(path, block)).rows]
+    # Alone, "1 NUM B-size" could be the first token or the token "1". The other texts tell.
+    mostly_numbered = 2 * sum(_is_numbered(text.rows) for text in texts) > len(texts)
+    dataset = Dataset()
+    for rows, intents, origin in texts:
+        column = int(_is_numbered(rows) and (mostly_numbered or len(rows) > 1))
+        rows = [cells for cells in rows if cells[column]]
+        tokens, tags = [cells[column] for cells in rows], [cells[-1] for cells in rows]
+        dataset.utterances.append(utterance := tagged_utterance(tokens, tags, origin))
+        utterance.intents = intents
+    return dataset
 
 
 def _blocks(path: Path) -> Iterator[list[tuple[int, str]]]:
@@ -24,7 +40,7 @@ def _blocks(path: Path) -> Iterator[list[tuple[int, str]]]:
             yield list(block)
 
 
-def _utterance(path: Path, block: list[tuple[int, str]]) -> Utterance | None:
+def _text(path: Path, block: list[tuple[int, str]]) -> _Text:
     rows, intents = [], None
     for number, line in block:
         cells = [cell.strip() for cell in line.split("\t" if "\t" in line else None)]
@@ -39,14 +55,7 @@ def _utterance(path: Path, block: list[tuple[int, str]]) -> Utterance | None:
                 )
             check_tag(cells[-1], f"{path}:{number}")
             rows.append(cells)
-    if not rows:
-        return None
-    column = 1 if _is_numbered(rows) else 0
-    rows = [cells for cells in rows if cells[column]]
-    tokens, tags = [cells[column] for cells in rows], [cells[-1] for cells in rows]
-    utterance = tagged_utterance(tokens, tags, f"{path}:{block[0][0]}")
-    utterance.intents = intents
-    return utterance
+    return _Text(rows, intents, f"{path}:{block[0][0]}")
 
 
 def _is_numbered(rows: list[list[str]]) -> bool:
