@@ -21,6 +21,7 @@ def explain(
     ] = None,
 ) -> None:
     """Draw the heat maps behind one prediction."""
+    from ..corpus.docs import check_text
     from ..reports.drawing import drawing
 
     suffix = output.suffix.lower()
@@ -31,6 +32,7 @@ def explain(
     nlp, component = load_pipeline(schema, pipeline, model, lang, graphs=not requested)
     if requested:
         component.schema.indices(requested, "--requested")
+    check_text(nlp, text)
     doc = nlp.make_doc(text)
     doc._.requested_slots = requested
     # Earlier components may retokenize, or mark the sentences by which a long text is read.

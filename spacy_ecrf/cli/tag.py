@@ -135,7 +135,8 @@ def _record(doc: "Doc", key: str) -> dict[str, Any]:
             "label": span.label_,
             "text": span.text,
             "value": span._.slot_value,
-            "score": round(span._.slot_score, 4),
+            # A span that a later component added has none.
+            "score": span._.slot_score and round(span._.slot_score, 4),
         }
         for span in doc.spans[key]
     ]

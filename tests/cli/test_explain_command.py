@@ -37,6 +37,7 @@ def test_the_page_shows_the_span_and_what_shaped_it(run, tmp_path):
     ("arguments", "message"),
     [
         (["Oslo", "out.png"], "out.png: the output's name must end in .html or .svg"),
+        (["=" * 5001, "out.svg"], "5,000 symbols without a space"),
         ([" ", "out.svg"], "The text is empty"),
         (["Oslo", "out.svg", "--requested", "orign"], "--requested names the unknown slot 'orign'"),
     ],

@@ -42,3 +42,13 @@ def test_bad_lines_are_reported_and_the_rest_go_on(tag):
 def test_a_text_needs_a_schema(tag):
     result, _ = tag(b"two")
     assert result.exit_code == 1 and "--schema" in result.stderr
+
+
+def test_a_span_that_a_later_component_adds_has_no_score(make_nlp, tmp_path):
+    nlp = make_nlp([{"name": "city", "values": ["Oslo"]}])
+    ruler = nlp.add_pipe("span_ruler", config={"spans_key": "slots", "overwrite": False})
+    ruler.add_patterns([{"label": "seats", "pattern": "two"}])
+    nlp.to_disk(tmp_path)
+    result = CliRunner().invoke(app, ["tag", "two", "--pipeline", str(tmp_path)])
+    (span,) = json.loads(result.stdout)["spans"]
+    assert (span["label"], span["score"]) == ("seats", None)
