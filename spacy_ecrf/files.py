@@ -4,7 +4,7 @@ import errno
 import os
 import shutil
 import tempfile
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -16,6 +16,25 @@ def read_text(path: Path, errors: str = "strict") -> str:
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise ValueError(f"{path}:{line}: not UTF-8 text. Save the file as UTF-8.") from None
+
+
+def check_exists(path: Path) -> None:
+    if not path.exists():
+        raise ValueError(f"{path}: no such file or folder.")
+
+
+def check_outputs(inputs: Iterable[Path | None], outputs: Iterable[Path | None]) -> None:
+    """Before long work: refuse a missing input, or an output that would replace the wrong thing."""
+    taken = set()
+    for path in filter(None, inputs):
+        check_exists(path)
+        taken.add(path.resolve())
+    for path in filter(None, outputs):
+        if path.exists() and not path.is_file():
+            raise ValueError(f"{path} is a folder or a device. Name a file to write.")
+        if path.resolve() in taken:
+            raise ValueError(f"{path} is named twice. Give each output a path of its own.")
+        taken.add(path.resolve())
 
 
 def check_replaceable(folder: Path, own: Collection[str]) -> None:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from spacy_ecrf.cli.listing import echo_cases
+from spacy_ecrf.files import check_outputs
 
 if TYPE_CHECKING:
     from spacy_ecrf.corpus.records import Dropped, Utterance
@@ -44,7 +45,12 @@ def convert(
     from spacy_ecrf.tokenizer import blank_pipeline
 
     schema_out = schema_out or output.with_suffix(".schema.yml")
-    _check_outputs(source, [output, dev] if dev else [output], schema_out)
+    for path in filter(None, (output, dev)):
+        if path.suffix != ".spacy":
+            raise ValueError(f"{path}: spaCy reads a DocBin only if its name ends in .spacy.")
+    if schema_out.suffix.lower() not in (".json", ".yml", ".yaml"):
+        raise ValueError(f"{schema_out}: a schema's name must end in .json, .yml or .yaml.")
+    check_outputs([source], [output, dev, schema_out])
     edited = read_schema(schema) if schema else None
     dataset = read_data(source, format_name, text_column=text_column, intent_column=intent_column)
     parts = {output: dataset.utterances}
@@ -75,22 +81,6 @@ def convert(
     )
     if several := sum(len(set(item.intents or ())) > 1 for item in dataset.utterances):
         typer.echo(f"Texts with several intents: {several:,}. Set exclusive_intents = false.")
-
-
-def _check_outputs(source: Path, docbins: list[Path], schema_out: Path) -> None:
-    """Refuse paths that would overwrite the wrong thing, before any work is done."""
-    for path in docbins:
-        if path.suffix != ".spacy":
-            raise ValueError(f"{path}: spaCy reads a DocBin only if its name ends in .spacy.")
-    if schema_out.suffix.lower() not in (".json", ".yml", ".yaml"):
-        raise ValueError(f"{schema_out}: a schema's name must end in .json, .yml or .yaml.")
-    taken = {source.resolve()}
-    for path in (*docbins, schema_out):
-        if path.is_dir():
-            raise ValueError(f"{path} is a folder. Name a file to write.")
-        if path.resolve() in taken:
-            raise ValueError(f"{path} is named twice. Give each output a path of its own.")
-        taken.add(path.resolve())
 
 
 def _summary(utterances: list["Utterance"]) -> str:

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from ..files import replacing
+from ..files import check_outputs, replacing
 from .loading import LangOption, ModelOption, PipelineOption, SchemaOption, load_pipeline
 
 
@@ -33,7 +33,9 @@ def evaluate(
     from ..reports.outcomes import judge, read_values
     from ..reports.summary import summarize
 
-    _check_paths([data, schema, train], json_path, report)
+    if report and report.suffix.lower() not in (".html", ".htm"):
+        raise ValueError(f"{report}: the report's name must end in .html.")
+    check_outputs([data, schema, train], [json_path, report])
     nlp, component = load_pipeline(schema, pipeline, model, lang)
     training_values = read_values(train, nlp, component.key) if train else None
     figures, outcomes = judge(nlp, component, data)
@@ -53,23 +55,6 @@ def evaluate(
             stack.enter_context(replacing(path)).write_text(content, encoding="utf-8")
     for path in outputs:
         typer.echo(f"Wrote {path}")
-
-
-def _check_paths(inputs: list[Path | None], json_path: Path | None, report: Path | None) -> None:
-    """Refuse before the slow part."""
-    if report and report.suffix.lower() not in (".html", ".htm"):
-        raise ValueError(f"{report}: the report's name must end in .html.")
-    taken = set()
-    for path in filter(None, inputs):
-        if not path.exists():
-            raise ValueError(f"{path}: no such file or folder.")
-        taken.add(path.resolve())
-    for path in filter(None, (json_path, report)):
-        if path.is_dir():
-            raise ValueError(f"{path} is a folder. Name a file to write.")
-        if path.resolve() in taken:
-            raise ValueError(f"{path} is named twice. Give each output a path of its own.")
-        taken.add(path.resolve())
 
 
 def _table(summary: dict[str, Any]) -> Iterator[str]:

@@ -14,9 +14,11 @@ from typing import Any
 
 import srsly
 from spacy.tokens import Doc, DocBin, Span
+from spacy.training.corpus import walk_corpus
 from spacy.vocab import Vocab
 from srsly.msgpack import Packer, Unpacker
 
+from ..files import check_exists
 from ..limits import MAX_DOCBIN_BYTES
 from ..msgpack_hooks import remember_msgpack_hooks
 
@@ -54,6 +56,12 @@ def _check_writable(size: int, path: Path) -> None:
             f"{path.name}: uncompressed, it would be over the limit of {MAX_DOCBIN_BYTES:,} bytes. "
             "Split the input, and convert each part into one folder, with the same --schema."
         )
+
+
+def docbin_files(path: Path) -> list[Path]:
+    """The file itself, or the .spacy files under a folder, as `spacy train` finds them."""
+    check_exists(path)
+    return walk_corpus(path, ".spacy") if path.is_dir() else [path]
 
 
 def read_docbin(path: Path) -> DocBin:

@@ -8,9 +8,8 @@ from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
-from spacy.training.corpus import walk_corpus
 
-from spacy_ecrf.corpus.docbins import read_docbin
+from spacy_ecrf.corpus.docbins import docbin_files, read_docbin
 from spacy_ecrf.corpus.docs import check_text, misaligned
 from spacy_ecrf.corpus.progress import progress
 from spacy_ecrf.corpus.records import Mention, Utterance
@@ -35,10 +34,8 @@ class GoldData:
 
 def read_gold(path: Path, nlp: Language, spans_key: str) -> GoldData:
     """Read a DocBin, or a folder of them as `spacy train` would."""
-    if not path.exists():
-        raise ValueError(f"{path}: no such file or folder.")
     data = GoldData(path, spans_key)
-    for file in walk_corpus(path, ".spacy") if path.is_dir() else [path]:
+    for file in docbin_files(path):
         docbin = read_docbin(file)
         docs = progress(docbin.get_docs(nlp.vocab), f"Checking {file.name}", len(docbin))
         for number, doc in enumerate(docs, 1):

@@ -20,7 +20,7 @@ from spacy_ecrf.corpus.json_records import json_records
 from spacy_ecrf.corpus.records import Dataset
 from spacy_ecrf.corpus.tables import find_header
 from spacy_ecrf.corpus.tidy import tidy
-from spacy_ecrf.files import read_text
+from spacy_ecrf.files import check_exists, read_text
 
 READERS: dict[str, Callable[[Path], Dataset]] = {
     "rasa": read_rasa,
@@ -52,8 +52,7 @@ def read_data(
     intent_column: str | None = None,
 ) -> Dataset:
     """Read any format in READERS. Raises ValueError with the file, the line and the cause."""
-    if not path.exists():
-        raise ValueError(f"{path}: no such file or folder.")
+    check_exists(path)
     has_columns = bool(text_column or intent_column)
     format_name = format_name or ("csv" if has_columns else detect_format(path))
     if format_name not in READERS:

@@ -7,27 +7,20 @@ from pathlib import Path
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
-from spacy.training.corpus import walk_corpus
 from spacy.vocab import Vocab
 
-from ..corpus.docbins import read_docbin
+from ..corpus.docbins import docbin_files, read_docbin
 from ..corpus.docs import check_text
 from ..extensions import DOC_INPUTS
 
 
-def _files(path: Path | str) -> list[Path]:
-    if not Path(path).exists():
-        raise FileNotFoundError(f"There is no file {path}.")
-    return walk_corpus(path, ".spacy") if Path(path).is_dir() else [Path(path)]
-
-
 def count_docs(path: Path | str) -> int:
-    return sum(len(read_docbin(file)) for file in _files(path))
+    return sum(len(read_docbin(file)) for file in docbin_files(Path(path)))
 
 
 def read_docs(path: Path | str, vocab: Vocab) -> Iterator[Doc]:
     """The Docs of a .spacy file, or of all those under a folder."""
-    for file in _files(path):
+    for file in docbin_files(Path(path)):
         yield from read_docbin(file).get_docs(vocab)
 
 

@@ -1,6 +1,8 @@
+import os
+
 import pytest
 
-from spacy_ecrf.files import replacing
+from spacy_ecrf.files import check_outputs, replacing
 
 
 def test_a_failure_leaves_the_earlier_file_and_nothing_else(tmp_path):
@@ -24,3 +26,10 @@ def test_a_file_never_replaces_a_folder(tmp_path):
     (tmp_path / "data").mkdir()
     with pytest.raises(IsADirectoryError), replacing(tmp_path / "data") as temporary:
         temporary.touch()
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+def test_a_pipe_is_no_output_since_it_would_be_replaced(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(ValueError, match="pipe is a folder or a device"):
+        check_outputs([], [tmp_path / "pipe"])
