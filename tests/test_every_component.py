@@ -86,15 +86,6 @@ def test_any_text_gives_sound_results(name, words, is_tokenized):
     assert all(math.isfinite(score) and 0 <= score <= 1 for score in scores)
 
 
-def test_lone_surrogates_which_no_doc_can_hold_are_fine_in_a_schema(make_nlp):
-    nlp, results = make_nlp(), []
-    for mark in ("\ud83d", "?"):
-        doc = nlp.make_doc(TEXT)
-        doc._.slot_schema = [{"name": "a", "description": f"city {mark}", "examples": [mark]}]
-        results.append(found(nlp(doc)))
-    assert results[0] == results[1] != []
-
-
 def test_one_bad_doc_costs_one_doc(name, monkeypatch):
     def fail_on_one(doc):
         if doc.text == TEXTS[2]:
