@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from spacy_ecrf import SPANS_KEY
-from spacy_ecrf.cli.listing import echo_cases
+from .. import SPANS_KEY
+from .listing import echo_cases
 
 
 def check(
@@ -24,10 +24,10 @@ def check(
     """Find what is wrong with the data or the schema, before training. Exits 1 on errors."""
     import spacy
 
-    from spacy_ecrf.corpus.checks import find_problems
-    from spacy_ecrf.corpus.gold_data import read_gold
-    from spacy_ecrf.schema import read_schema
-    from spacy_ecrf.tokenizer import blank_pipeline
+    from ..corpus.checks import find_problems
+    from ..corpus.gold_data import read_gold
+    from ..schema import read_schema
+    from ..tokenizer import blank_pipeline
 
     declared = read_schema(schema) if schema else None
     nlp = spacy.load(pipeline) if pipeline else blank_pipeline(lang)

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from spacy_ecrf.cli.listing import echo_cases
-from spacy_ecrf.files import check_outputs
+from ..files import check_outputs
+from .listing import echo_cases
 
 if TYPE_CHECKING:
-    from spacy_ecrf.corpus.records import Dropped, Utterance
+    from ..corpus.records import Dropped, Utterance
 
 _FORMAT_HELP = (
     "rasa, snips, sgd, sim, conll, seq, prodigy, doccano, label-studio, lines or csv. "
@@ -37,12 +37,12 @@ def convert(
     verbose: Annotated[bool, typer.Option("--verbose", help="List all that is left out.")] = False,
 ) -> None:
     """Turn another tool's data into a DocBin and a schema file to edit."""
-    from spacy_ecrf.corpus.exporting import write_corpus
-    from spacy_ecrf.corpus.importing import read_data
-    from spacy_ecrf.corpus.schema_draft import draft_schema, lost_descriptions
-    from spacy_ecrf.corpus.splitting import split_dev
-    from spacy_ecrf.schema import SchemaError, read_schema
-    from spacy_ecrf.tokenizer import blank_pipeline
+    from ..corpus.exporting import write_corpus
+    from ..corpus.importing import read_data
+    from ..corpus.schema_draft import draft_schema, lost_descriptions
+    from ..corpus.splitting import split_dev
+    from ..schema import SchemaError, read_schema
+    from ..tokenizer import blank_pipeline
 
     schema_out = schema_out or output.with_suffix(".schema.yml")
     for path in filter(None, (output, dev)):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import accumulate
 
-from spacy_ecrf.corpus.records import Mention, Utterance
+from .records import Mention, Utterance
 
 # BIO, BILUO and BIOES.
 TAG = re.compile(r"O|[BILUES]-.+")

@@ -9,11 +9,11 @@ from zlib import crc32
 
 import numpy as np
 
-from spacy_ecrf.corpus.gold_data import GoldData
-from spacy_ecrf.corpus.records import Mention, Utterance
-from spacy_ecrf.corpus.splitting import text_key
-from spacy_ecrf.corpus.tidy import in_context
-from spacy_ecrf.schema import Intent, Schema, Slot, normalize
+from ..schema import Intent, Schema, Slot, normalize
+from .gold_data import GoldData
+from .records import Mention, Utterance
+from .splitting import text_key
+from .tidy import in_context
 
 _SIMILAR_DESCRIPTIONS = 0.9
 # difflib is too slow for every pair of thousands of labels.

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from spacy_ecrf.corpus.records import Mention, Utterance
+from .records import Mention, Utterance
 
 
 def chunked_utterance(chunks: Iterable[tuple[str, str | None]], origin: str) -> Utterance:

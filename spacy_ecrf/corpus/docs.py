@@ -7,9 +7,9 @@ from spacy.language import Language
 from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc, Span
 
-from spacy_ecrf import SPANS_KEY, extensions  # noqa: F401 - registers the attributes under doc._
-from spacy_ecrf.corpus.records import Dataset, Mention, Utterance
-from spacy_ecrf.limits import MAX_RUN_SYMBOLS
+from .. import SPANS_KEY, extensions  # noqa: F401 - registers the attributes under doc._
+from ..limits import MAX_RUN_SYMBOLS
+from .records import Dataset, Mention, Utterance
 
 
 def check_text(nlp: Language, text: str, origin: str = "") -> None:

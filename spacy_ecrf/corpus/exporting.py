@@ -7,14 +7,14 @@ from pathlib import Path
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from spacy_ecrf.corpus.docbins import write_docbin
-from spacy_ecrf.corpus.docs import annotate, check_text, misaligned
-from spacy_ecrf.corpus.progress import progress
-from spacy_ecrf.corpus.records import Dropped, Utterance
-from spacy_ecrf.corpus.schema_draft import schema_text
-from spacy_ecrf.corpus.tidy import dropped_mention
-from spacy_ecrf.files import replacing
-from spacy_ecrf.schema import Schema
+from ..files import replacing
+from ..schema import Schema
+from .docbins import write_docbin
+from .docs import annotate, check_text, misaligned
+from .progress import progress
+from .records import Dropped, Utterance
+from .schema_draft import schema_text
+from .tidy import dropped_mention
 
 
 def write_corpus(

@@ -9,12 +9,12 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from spacy_ecrf.corpus.docbins import docbin_files, read_docbin
-from spacy_ecrf.corpus.docs import check_text, misaligned
-from spacy_ecrf.corpus.progress import progress
-from spacy_ecrf.corpus.records import Mention, Utterance
-from spacy_ecrf.corpus.tidy import in_context
-from spacy_ecrf.schema import brief
+from ..schema import brief
+from .docbins import docbin_files, read_docbin
+from .docs import check_text, misaligned
+from .progress import progress
+from .records import Mention, Utterance
+from .tidy import in_context
 
 
 @dataclass

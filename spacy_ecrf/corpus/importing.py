@@ -4,23 +4,23 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from spacy_ecrf.corpus.bio import TAG
-from spacy_ecrf.corpus.formats.conll import read_conll
-from spacy_ecrf.corpus.formats.doccano import LABEL_FIELDS, read_doccano
-from spacy_ecrf.corpus.formats.label_studio import flat_spans, read_label_studio
-from spacy_ecrf.corpus.formats.lines import read_lines
-from spacy_ecrf.corpus.formats.prodigy import read_prodigy
-from spacy_ecrf.corpus.formats.rasa import YAML_SUFFIXES, rasa_files, read_rasa
-from spacy_ecrf.corpus.formats.seq import read_seq
-from spacy_ecrf.corpus.formats.sgd import read_sgd
-from spacy_ecrf.corpus.formats.sim import read_sim
-from spacy_ecrf.corpus.formats.snips import read_snips
-from spacy_ecrf.corpus.formats.spreadsheet import TEXT_COLUMNS, read_spreadsheet
-from spacy_ecrf.corpus.json_records import json_records
-from spacy_ecrf.corpus.records import Dataset
-from spacy_ecrf.corpus.tables import find_header
-from spacy_ecrf.corpus.tidy import tidy
-from spacy_ecrf.files import check_exists, read_text
+from ..files import check_exists, read_text
+from .bio import TAG
+from .formats.conll import read_conll
+from .formats.doccano import LABEL_FIELDS, read_doccano
+from .formats.label_studio import flat_spans, read_label_studio
+from .formats.lines import read_lines
+from .formats.prodigy import read_prodigy
+from .formats.rasa import YAML_SUFFIXES, rasa_files, read_rasa
+from .formats.seq import read_seq
+from .formats.sgd import read_sgd
+from .formats.sim import read_sim
+from .formats.snips import read_snips
+from .formats.spreadsheet import TEXT_COLUMNS, read_spreadsheet
+from .json_records import json_records
+from .records import Dataset
+from .tables import find_header
+from .tidy import tidy
 
 READERS: dict[str, Callable[[Path], Dataset]] = {
     "rasa": read_rasa,

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
-from spacy_ecrf.files import read_text
-from spacy_ecrf.schema import StrictDecoder, brief
+from ..files import read_text
+from ..schema import StrictDecoder, brief
 
 _SPACE = re.compile(r"\s*")
 _DECODER = StrictDecoder()

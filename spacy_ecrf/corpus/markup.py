@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
-from spacy_ecrf.corpus.json_records import typed
-from spacy_ecrf.corpus.records import Dataset, Dropped, Mention, Utterance
-from spacy_ecrf.schema import StrictDecoder
+from ..schema import StrictDecoder
+from .json_records import typed
+from .records import Dataset, Dropped, Mention, Utterance
 
 _MARKUP = re.compile(
     r"""

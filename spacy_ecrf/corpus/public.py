@@ -10,19 +10,19 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from spacy_ecrf.corpus.formats.conll import read_conll
-from spacy_ecrf.corpus.formats.hwu import read_hwu
-from spacy_ecrf.corpus.formats.multidogo import read_multidogo
-from spacy_ecrf.corpus.formats.nlupp import read_nlupp_fold, read_nlupp_ontology
-from spacy_ecrf.corpus.formats.restaurant8k import read_restaurant8k
-from spacy_ecrf.corpus.formats.seq import read_seq
-from spacy_ecrf.corpus.formats.sgd import read_sgd
-from spacy_ecrf.corpus.formats.sim import read_sim
-from spacy_ecrf.corpus.formats.snips import read_snips
-from spacy_ecrf.corpus.formats.top import read_top
-from spacy_ecrf.corpus.json_records import json_records
-from spacy_ecrf.corpus.records import Dataset
-from spacy_ecrf.corpus.tidy import tidy
+from .formats.conll import read_conll
+from .formats.hwu import read_hwu
+from .formats.multidogo import read_multidogo
+from .formats.nlupp import read_nlupp_fold, read_nlupp_ontology
+from .formats.restaurant8k import read_restaurant8k
+from .formats.seq import read_seq
+from .formats.sgd import read_sgd
+from .formats.sim import read_sim
+from .formats.snips import read_snips
+from .formats.top import read_top
+from .json_records import json_records
+from .records import Dataset
+from .tidy import tidy
 
 _SGD_X_VARIANTS = ("v1", "v2", "v3", "v4", "v5")
 

@@ -5,8 +5,8 @@ from bisect import bisect_left
 from functools import lru_cache
 from typing import Any
 
-from spacy_ecrf.corpus.records import Mention, Utterance
-from spacy_ecrf.corpus.tidy import offset
+from .records import Mention, Utterance
+from .tidy import offset
 
 
 def add_span(utterance: Utterance, span: dict[str, Any], label: str) -> None:

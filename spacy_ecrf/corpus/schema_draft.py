@@ -8,8 +8,8 @@ from typing import Any
 
 import yaml
 
-from spacy_ecrf.corpus.records import Dataset, Utterance
-from spacy_ecrf.schema import Schema, SchemaError, name_to_words, normalize, read_schema_file
+from ..schema import Schema, SchemaError, name_to_words, normalize, read_schema_file
+from .records import Dataset, Utterance
 
 _EXAMPLES_FROM_DATA = 3
 

@@ -4,7 +4,7 @@ import random
 import re
 from collections import Counter, defaultdict
 
-from spacy_ecrf.corpus.records import Utterance
+from .records import Utterance
 
 _NOT_A_WORD = re.compile(r"[\s!-/:-@\[-`{-~‘’“”…¿¡。、，！？]+")
 

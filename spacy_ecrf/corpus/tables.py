@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Literal
 
-from spacy_ecrf.files import read_text
-from spacy_ecrf.limits import MAX_CELL_CHARS
+from ..files import read_text
+from ..limits import MAX_CELL_CHARS
 
 _DELIMITERS = ",;\t|"
 # With one column, a comma in a text is only a comma.

@@ -1,8 +1,8 @@
 """The checks and repairs that the data of every format goes through."""
 
-from spacy_ecrf.corpus.records import Dataset, Dropped, Mention, Utterance
-from spacy_ecrf.limits import MAX_NAME_CHARS
-from spacy_ecrf.schema import brief, flaw_in
+from ..limits import MAX_NAME_CHARS
+from ..schema import brief, flaw_in
+from .records import Dataset, Dropped, Mention, Utterance
 
 
 def tidy(dataset: Dataset) -> Dataset:

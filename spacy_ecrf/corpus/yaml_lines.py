@@ -6,8 +6,8 @@ from typing import Any
 
 import yaml
 
-from spacy_ecrf.files import read_text
-from spacy_ecrf.limits import check_yaml
+from ..files import read_text
+from ..limits import check_yaml
 
 
 class Located(str):

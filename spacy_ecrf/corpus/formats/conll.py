@@ -6,9 +6,9 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from spacy_ecrf.corpus.bio import TAG, check_tag, tagged_utterance
-from spacy_ecrf.corpus.records import Dataset
-from spacy_ecrf.files import read_text
+from ...files import read_text
+from ..bio import TAG, check_tag, tagged_utterance
+from ..records import Dataset
 
 _INTENT_COMMENT = re.compile(r"#\s*intent\s*[=:]\s*(.+)", re.IGNORECASE)
 

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from spacy_ecrf.corpus.json_records import expecting, json_records
-from spacy_ecrf.corpus.records import Dataset, Mention, Utterance
+from ..json_records import expecting, json_records
+from ..records import Dataset, Mention, Utterance
 
 # Which of these holds the spans, and which the classes, depends on version and project type.
 LABEL_FIELDS = ("label", "labels", "entities", "cats")

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from spacy_ecrf.corpus.chunks import chunked_utterance
-from spacy_ecrf.corpus.json_records import expecting
-from spacy_ecrf.corpus.records import Dataset
-from spacy_ecrf.corpus.tables import table_rows
+from ..chunks import chunked_utterance
+from ..json_records import expecting
+from ..records import Dataset
+from ..tables import table_rows
 
 _MARKUP = re.compile(r"\[(\w+) : ([^\]]+)\]")
 

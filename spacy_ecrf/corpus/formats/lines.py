@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from spacy_ecrf.corpus.markup import add_marked_text
-from spacy_ecrf.corpus.records import Dataset
-from spacy_ecrf.files import read_text
+from ...files import read_text
+from ..markup import add_marked_text
+from ..records import Dataset
 
 
 def read_lines(path: Path) -> Dataset:

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from spacy_ecrf.corpus.bio import tagged_utterance
-from spacy_ecrf.corpus.json_records import expecting
-from spacy_ecrf.corpus.records import Dataset
-from spacy_ecrf.corpus.tables import table_rows
+from ..bio import tagged_utterance
+from ..json_records import expecting
+from ..records import Dataset
+from ..tables import table_rows
 
 
 def read_multidogo(path: Path) -> Dataset:

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from spacy_ecrf.corpus.json_records import expecting, json_records
-from spacy_ecrf.corpus.records import Dataset, Mention, Utterance
+from ..json_records import expecting, json_records
+from ..records import Dataset, Mention, Utterance
 
 
 def read_nlupp_fold(path: Path) -> Dataset:

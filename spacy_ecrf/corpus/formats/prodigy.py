@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-from spacy_ecrf.corpus.json_records import expecting, json_records, typed
-from spacy_ecrf.corpus.quoted_spans import add_span
-from spacy_ecrf.corpus.records import Dataset, Dropped, Utterance
+from ..json_records import expecting, json_records, typed
+from ..quoted_spans import add_span
+from ..records import Dataset, Dropped, Utterance
 
 
 def read_prodigy(path: Path) -> Dataset:

@@ -11,11 +11,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from spacy_ecrf.corpus.formats.rasa_domain import Domain
-from spacy_ecrf.corpus.json_records import expecting, typed
-from spacy_ecrf.corpus.markup import add_marked_text
-from spacy_ecrf.corpus.records import Dataset, Dropped
-from spacy_ecrf.corpus.yaml_lines import Located, yaml_documents
+from ..json_records import expecting, typed
+from ..markup import add_marked_text
+from ..records import Dataset, Dropped
+from ..yaml_lines import Located, yaml_documents
+from .rasa_domain import Domain
 
 YAML_SUFFIXES = (".yml", ".yaml")
 _BLOCK_KINDS = ("intent", "synonym", "lookup", "regex")

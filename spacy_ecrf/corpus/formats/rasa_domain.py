@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from spacy_ecrf.corpus.json_records import expecting, typed
-from spacy_ecrf.corpus.markup import slot_name
-from spacy_ecrf.corpus.records import Dataset, Dropped
-from spacy_ecrf.corpus.yaml_lines import Located
+from ..json_records import expecting, typed
+from ..markup import slot_name
+from ..records import Dataset, Dropped
+from ..yaml_lines import Located
 
 _RASAS_OWN_INTENTS = {"back", "nlu_fallback", "restart", "session_start"}
 # Duckling's "time" is absent: it covers both dates and times.

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from spacy_ecrf.corpus.bio import check_tag, tagged_utterance
-from spacy_ecrf.corpus.records import Dataset
-from spacy_ecrf.files import read_text
+from ...files import read_text
+from ..bio import check_tag, tagged_utterance
+from ..records import Dataset
 
 
 def read_seq(path: Path) -> Dataset:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from spacy_ecrf.corpus.json_records import expecting, json_records, typed
-from spacy_ecrf.corpus.records import Dataset, Mention, Utterance
+from ..json_records import expecting, json_records, typed
+from ..records import Dataset, Mention, Utterance
 
 
 @dataclass

@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-from spacy_ecrf.corpus.bio import token_starts
-from spacy_ecrf.corpus.json_records import expecting, json_records, typed
-from spacy_ecrf.corpus.records import Dataset, Mention, Utterance
-from spacy_ecrf.corpus.tidy import offset
+from ..bio import token_starts
+from ..json_records import expecting, json_records, typed
+from ..records import Dataset, Mention, Utterance
+from ..tidy import offset
 
 
 def read_sim(path: Path) -> Dataset:

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-from spacy_ecrf.corpus.chunks import chunked_utterance
-from spacy_ecrf.corpus.json_records import expecting, json_records, typed
-from spacy_ecrf.corpus.records import Dataset
+from ..chunks import chunked_utterance
+from ..json_records import expecting, json_records, typed
+from ..records import Dataset
 
 
 def read_snips(path: Path) -> Dataset:

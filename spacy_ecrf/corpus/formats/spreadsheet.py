@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from spacy_ecrf.corpus.markup import add_marked_text
-from spacy_ecrf.corpus.records import Dataset
-from spacy_ecrf.corpus.tables import column_key, table_rows
+from ..markup import add_marked_text
+from ..records import Dataset
+from ..tables import column_key, table_rows
 
 TEXT_COLUMNS = ("text", "utterance", "sentence", "example", "query", "message", "phrase")
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from spacy_ecrf.corpus.records import Dataset, Mention, Utterance
-from spacy_ecrf.corpus.tables import table_rows
+from ..records import Dataset, Mention, Utterance
+from ..tables import table_rows
 
 
 @dataclass
