@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from difflib import get_close_matches
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 from zlib import crc32
 
 import numpy as np
@@ -170,7 +170,7 @@ def _unknown_names(
     data: GoldData, counts: Counter[str], known: tuple[Slot | Intent, ...]
 ) -> list[str]:
     names = {item.name.lower(): item.name for item in known}
-    cases = []
+    cases: list[str] = []
     for name, count in counts.most_common():
         close = get_close_matches(name.lower(), names, n=1) if len(cases) < _HINTED_NAMES else []
         hint = f" (did you mean {names[close[0]]!r}?)" if close else ""
@@ -205,7 +205,7 @@ def _check_descriptions(schema: Schema) -> Finding:
     for labels in (schema.slots, schema.intents):
         texts = [_content_words(label.description) for label in labels]
         for label, text, indices in zip(labels, texts, _likest_earlier(texts)):
-            earlier = {texts[index]: labels[index] for index in indices}
+            earlier: dict[str, Any] = {texts[index]: labels[index] for index in indices}
             for close in get_close_matches(text, earlier, n=1, cutoff=_SIMILAR_DESCRIPTIONS):
                 pair = (f"{item.name!r} ({item.description!r})" for item in (earlier[close], label))
                 cases.append(" and ".join(pair))

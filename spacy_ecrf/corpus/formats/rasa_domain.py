@@ -113,7 +113,8 @@ def _texts(section: Any) -> list[str]:
 def _named(section: Any) -> Iterator[tuple[Located, Any]]:
     """Names with their settings, from a mapping or from a list of names and mappings."""
     for entry in [section] if isinstance(section, dict) else _list(section):
-        yield from (entry if isinstance(entry, dict) else {typed(entry, str): None}).items()
+        named: dict = entry if isinstance(entry, dict) else {typed(entry, str): None}
+        yield from named.items()
 
 
 def _add_settings(slot: dict[str, Any], settings: dict[str, Any]) -> None:
