@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from difflib import get_close_matches
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 from zlib import crc32
 
 import numpy as np
@@ -202,10 +202,11 @@ def _check_coverage(training: GoldData, schema: Schema) -> Finding:
 
 def _check_descriptions(schema: Schema) -> Finding:
     cases = []
+    labels: tuple[Slot | Intent, ...]
     for labels in (schema.slots, schema.intents):
         texts = [_content_words(label.description) for label in labels]
         for label, text, indices in zip(labels, texts, _likest_earlier(texts)):
-            earlier: dict[str, Any] = {texts[index]: labels[index] for index in indices}
+            earlier = {texts[index]: labels[index] for index in indices}
             for close in get_close_matches(text, earlier, n=1, cutoff=_SIMILAR_DESCRIPTIONS):
                 pair = (f"{item.name!r} ({item.description!r})" for item in (earlier[close], label))
                 cases.append(" and ".join(pair))
