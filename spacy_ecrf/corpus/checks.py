@@ -201,17 +201,20 @@ def _check_coverage(training: GoldData, schema: Schema) -> Finding:
 
 
 def _check_descriptions(schema: Schema) -> Finding:
-    cases = []
-    labels: tuple[Slot | Intent, ...]
-    for labels in (schema.slots, schema.intents):
-        texts = [_content_words(label.description) for label in labels]
-        for label, text, indices in zip(labels, texts, _likest_earlier(texts)):
-            earlier = {texts[index]: labels[index] for index in indices}
-            for close in get_close_matches(text, earlier, n=1, cutoff=_SIMILAR_DESCRIPTIONS):
-                pair = (f"{item.name!r} ({item.description!r})" for item in (earlier[close], label))
-                cases.append(" and ".join(pair))
+    cases = [*_near_identical(schema.slots), *_near_identical(schema.intents)]
     remedy = "The model tells labels apart by their descriptions. Say how they differ."
     return Finding("warning", "Near-identical descriptions", remedy, cases)
+
+
+def _near_identical(labels: tuple[Slot | Intent, ...]) -> Iterator[str]:
+    texts = [_content_words(label.description) for label in labels]
+    for label, text, indices in zip(labels, texts, _likest_earlier(texts)):
+        earlier = {texts[index]: labels[index] for index in indices}
+        for close in get_close_matches(text, earlier, n=1, cutoff=_SIMILAR_DESCRIPTIONS):
+            first = earlier[close]
+            yield (
+                f"{first.name!r} ({first.description!r}) and {label.name!r} ({label.description!r})"
+            )
 
 
 def _likest_earlier(texts: list[str]) -> Iterator[np.ndarray]:
