@@ -21,9 +21,9 @@ from ..paper.glove import train_glove
 from ..paper.tasks import Task, accuracies, cross_domain, in_domain
 from ..pipeline.scorer import labelled_spans
 from ..reports.drawing import drawing
-from ..schema import Schema
+from ..schema import Schema, name_to_words
 from ..tokenizer import blank_pipeline
-from .corpora import Corpora
+from .corpora import Corpora, Records
 from .spacy_train import TEMPLATES, write_inputs
 
 DOMAINS = ("sim-R", "sim-M")
@@ -69,6 +69,14 @@ class Experiments:
         splits = (self.corpora.utterances(domain, split) for split in ("train", "dev", "test"))
         return [replace(u, intents=None, requested=[]) for split in splits for u in split]
 
+    def slots(self, domain: str) -> Records:
+        """Described as in the paper, so a slot that both domains have is known in both."""
+        names = self.corpora.described(domain)
+        return [
+            {"name": name, "description": name_to_words(name.replace("num_", "number_of_"))}
+            for name in names
+        ]
+
     def task(self, row: str, seed: int) -> tuple[Task, str, str]:
         """A row's task, and the domains that it trains and tests on."""
         source, *_, last = row.split()
@@ -86,7 +94,7 @@ class Experiments:
             sides = "system_utterance", "user_utterance"
             docs = nlp.pipe(turn[side]["text"] for turn in turns for side in sides if side in turn)
             texts = [[token.lower_ for token in doc] for doc in docs]
-            slots = (s for d in DOMAINS for s in Schema.parse(self.corpora.slots(d)).slots)
+            slots = (s for d in DOMAINS for s in Schema.parse(self.slots(d)).slots)
             with replacing(path) as temporary:
                 srsly.write_json(
                     temporary, train_glove(texts + list(map(label_words, slots)), 50, 0)
@@ -102,14 +110,14 @@ class Experiments:
         """A trained run, with the slots of its test domain."""
         nlp = spacy.load(self.run_folder(row, model, seed) / "model-best")
         component: Any = nlp.get_pipe("ecrf")
-        component.schema = Schema.parse(self.corpora.slots(self.task(row, seed)[2]))
+        component.schema = Schema.parse(self.slots(self.task(row, seed)[2]))
         return nlp
 
     def figures(self, row: str, model: str, seed: int) -> dict[str, float]:
         run = self.run_folder(row, model, seed)
         if not (run / "figures.json").exists():
             (task, source, _), (config, changes) = self.task(row, seed), MODELS[model]
-            settings = write_inputs(run, list(task[:2]), {"slots": self.corpora.slots(source)})
+            settings = write_inputs(run, list(task[:2]), {"slots": self.slots(source)})
             settings |= {"paths.glove": str(self.glove())} if config else {}
             path = self.configs / config if config else TEMPLATES / "finetune.cfg"
             train(path, run, overrides=settings | changes | self.overrides | {"system.seed": seed})

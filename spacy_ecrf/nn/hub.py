@@ -1,5 +1,6 @@
 """Find a base encoder's files: in a folder, in the Hugging Face cache, or on the hub."""
 
+import re
 import tempfile
 import warnings
 from functools import cache
@@ -10,6 +11,8 @@ def find_file(base: str, name: str, revision: str | None = None) -> Path:
     """The network is used only if the cache lacks the file."""
     if Path(base).is_dir():
         return Path(base, name)
+    if not re.fullmatch(r"(\w[\w.-]*/)?\w[\w.-]*", base):
+        raise FileNotFoundError(f"There is no folder {base} to read the encoder from.")
     import huggingface_hub as hub
     from huggingface_hub.constants import HF_HUB_CACHE
 
@@ -25,9 +28,9 @@ def find_file(base: str, name: str, revision: str | None = None) -> Path:
         hub.get_hf_file_metadata(hub.hf_hub_url(base, name, revision=revision))
     except Exception as error:  # Its HTTP client, and so the classes of its errors, vary.
         raise OSError(
-            f"Could not get {name} of the encoder '{base}'. The first run downloads it from "
-            "huggingface.co: connect to the network once, or load a pipeline that was saved "
-            f"with nlp.to_disk(), which needs no download. ({type(error).__name__})"
+            f"Could not get {name} of the encoder '{base}', which is no local folder. The first "
+            "run downloads it from huggingface.co: connect to the network once, or load a pipeline "
+            f"that was saved with nlp.to_disk(), which needs no download. ({type(error).__name__})"
         ) from error
     folder = HF_HUB_CACHE if _is_writable(Path(HF_HUB_CACHE)) else _stand_in(HF_HUB_CACHE).name
     return Path(hub.hf_hub_download(base, name, revision=revision, cache_dir=folder))

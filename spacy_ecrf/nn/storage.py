@@ -121,6 +121,8 @@ def network_to_bytes(network: TextNetwork) -> bytes:
 def network_from_bytes(data: bytes, build: Callable[[dict[str, Any]], TextNetwork]) -> TextNetwork:
     """`build` makes the network, with any weights, from the description that was saved."""
     state = read_tensors(data, "The saved model")
+    if "description" not in state:
+        raise ValueError("The saved model was not written by spacy_ecrf.")
     description = read_manifest(state.pop("description").numpy().tobytes(), "The saved model")
     try:
         network = build(description)
@@ -147,6 +149,8 @@ def read_manifest(data: bytes, source: Any) -> dict[str, Any]:
         manifest = json.loads(data)
     except ValueError as error:
         raise damaged(source, error) from None
+    if not isinstance(manifest, dict) or not isinstance(manifest.get("format"), int):
+        raise ValueError(f"{source} was not written by spacy_ecrf.")
     if manifest["format"] > FORMAT_VERSION:
         raise ValueError(f"{source} was written by a newer spacy_ecrf. Upgrade spacy_ecrf.")
     return manifest

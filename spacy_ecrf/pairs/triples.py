@@ -5,6 +5,7 @@ from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
 
+from .. import SPANS_KEY
 from ..corpus.tables import table_rows
 from ..limits import MAX_ENTITIES, MAX_RELATIONS
 from ..schema import normalize
@@ -16,7 +17,7 @@ class Triple(NamedTuple):
     tail: str
 
 
-def read_triples(path: Path, spans_key: str = "slots") -> list[Triple]:
+def read_triples(path: Path, spans_key: str = SPANS_KEY) -> list[Triple]:
     rows = _from_docs(path, spans_key) if path.suffix.lower() == ".spacy" else _from_table(path)
     triples = distinct(rows)
     if not triples:

@@ -9,6 +9,7 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 from spacy.util import filter_spans
 
+from .. import SPANS_KEY
 from .component import ElasticCRF
 from .corpus import copy_inputs, make_example
 from .lessons import IS_COPY, doc_input
@@ -32,7 +33,7 @@ class ValueSwapper:
         yield example
         gold = example.reference
         key = next(
-            (pipe.key for _, pipe in nlp.components if isinstance(pipe, ElasticCRF)), "slots"
+            (pipe.key for _, pipe in nlp.components if isinstance(pipe, ElasticCRF)), SPANS_KEY
         )
         spans = filter_spans([span for span in gold.spans.get(key, ()) if len(span)])
         intents = sorted(name for name, score in gold.cats.items() if score >= 0.5)

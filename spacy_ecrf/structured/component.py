@@ -204,8 +204,7 @@ class StructuredIntent(TorchPipe):
         }
 
     def _restore(self, state: dict[str, Any]) -> None:
-        before = IntentGraph.parse(state["configured_graph"])
-        is_overridden = self._merge_saved(
-            state, before, {"threshold": state["configured_threshold"]}
-        )
-        self.graph = self._configured_labels if is_overridden else IntentGraph.parse(state["graph"])
+        before, graph = (IntentGraph.parse(state[key]) for key in ("configured_graph", "graph"))
+        if self._merge_saved(state, before, {"threshold": state["configured_threshold"]}):
+            graph = graph.overridden(before, self._configured_labels)
+        self.graph = graph

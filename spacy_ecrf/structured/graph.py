@@ -41,6 +41,20 @@ class IntentGraph:
             raise SchemaError(reworded) from None
         return cls(concepts.slots, transitions)
 
+    def overridden(self, before: "IntentGraph", after: "IntentGraph") -> "IntentGraph":
+        """Take `after`'s transitions, and its descriptions, where they differ from `before`'s."""
+        transitions = self.transitions
+        if after.transitions != before.transitions:
+            transitions = after.transitions
+        # A concept that the config only names keeps its saved description.
+        unchanged = {*before.concepts, *Schema.parse(after.names).slots}
+        concepts = {concept.name: concept for concept in self.concepts}
+        concepts |= {
+            x.name: x for x in after.concepts if x not in unchanged or x.name not in concepts
+        }
+        kept = {*after.names, *(name for pair in transitions for name in pair)}
+        return IntentGraph(tuple(x for x in concepts.values() if x.name in kept), transitions)
+
     def to_data(self) -> dict[str, Any]:
         concepts = Schema(self.concepts).to_data()["slots"]
         return {"concepts": concepts, "transitions": list(map(list, self.transitions))}

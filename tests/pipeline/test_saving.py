@@ -89,12 +89,21 @@ def test_damage_is_named(make_nlp, tiny_model, tiny_base, tmp_path):
 
     model = shutil.copytree(tiny_model, tmp_path / "model")
     manifest = json.loads((model / "model.json").read_text())
-    for change, message in [({"sha256": "0"}, "not the encoder"), ({"format": 99}, "Upgrade")]:
+    for change, message in [
+        ({"sha256": "0"}, "not the encoder"),
+        ({"format": 99}, "Upgrade"),
+        ({"format": None}, "not written by spacy_ecrf"),
+    ]:
         (model / "model.json").write_text(json.dumps(manifest | change))
         with pytest.raises(ValueError, match=message):
             make_nlp(model={"name": str(model)})(TEXT)
     with pytest.raises(ValueError, match="no model 'acurate'.*default"):
         make_nlp(model={"name": "acurate"})(TEXT)
+    with pytest.raises(FileNotFoundError, match="no folder .*absent"):
+        make_nlp(model={"name": str(tiny_model), "base": str(tmp_path / "absent")})(TEXT)
+    weights.write_bytes((tiny_base / "model.safetensors").read_bytes())
+    with pytest.raises(ValueError, match="not written by spacy_ecrf"):
+        spacy.load(tmp_path / "saved")
 
 
 WORKERS = """

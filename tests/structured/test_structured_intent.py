@@ -117,6 +117,16 @@ def test_the_ranking_loss_tends_to_the_mean_gap_of_conflicts(monkeypatch):
         assert 1e-4 * loss.item() == pytest.approx(float(sum(gaps)) / max(1, len(pairs)), abs=1e-4)
 
 
+def test_overriding_the_transitions_keeps_saved_descriptions(tmp_path):
+    nlp = spacy.blank("en")
+    nlp.add_pipe("structured_intent").add_transition("a", "b", a="an ache", b="a balm")
+    nlp.to_disk(tmp_path)
+    nlp = spacy.load(tmp_path, config={"components.structured_intent.transitions": [["a", "c"]]})
+    graph = nlp.get_pipe("structured_intent").graph
+    assert [concept.description for concept in graph.concepts] == ["an ache", "c"]
+    assert graph.transitions == (("a", "c"),)
+
+
 def test_the_transfer_matrix_marks_both_ends():
     graph = IntentGraph.parse(
         {"concepts": ["a", "b", "c"], "transitions": [["a", "b"], ["c", "a"]]}
