@@ -73,12 +73,14 @@ def hub(tiny_base, tmp_path):
     class Handler(BaseHTTPRequestHandler):
         def do_HEAD(self):
             data = (tiny_base / self.path.rpartition("/")[2]).read_bytes()
-            self.send_response(200)
+            # Older clients resume a download that was cut short.
+            start = int(self.headers.get("Range", "0").removeprefix("bytes=").rstrip("-"))
+            self.send_response(206 if start else 200)
             self.send_header("X-Repo-Commit", COMMIT)
             self.send_header("ETag", hashlib.sha256(data).hexdigest())
-            self.send_header("Content-Length", str(len(data)))
+            self.send_header("Content-Length", str(len(data) - start))
             self.end_headers()
-            return data
+            return data[start:]
 
         def do_GET(self):
             self.wfile.write(self.do_HEAD())
