@@ -89,7 +89,7 @@ def cross_domain(arguments: argparse.Namespace, settings: dict[str, Any]) -> Fig
         for utterances, domain in zip((task.dev, sample(task.test, _TEST_TEXTS)), domains):
             examples = [make_example(nlp, doc) for doc in to_docs(Dataset(utterances), nlp)]
             groups.append(
-                [LessonMaker(Schema.parse(corpora.slots(domain)), "slots", True)(examples)]
+                [LessonMaker(Schema.parse(experiments.slots(domain)), "slots", True)(examples)]
             )
         component: Any = nlp.get_pipe("ecrf")
         tagger = holder_of(component.model).engine().tagger

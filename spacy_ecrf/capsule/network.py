@@ -17,6 +17,7 @@ from ..schema import Intent, SchemaError, Slot
 PRESENT_MARGIN, ABSENT_MARGIN = 0.8, 0.2
 _ABSENT_WEIGHT = 0.5
 _REROUTING_WEIGHT = 0.1
+_INTENT_WEIGHT = 1.0
 # The thesis's capsule sizes. Narrower votes are lengthened to what they would measure at these,
 # since their length bounds how sure an agreement can be.
 _FULL_SLOT_WIDTH, _FULL_INTENT_WIDTH = 512, 128
@@ -159,4 +160,5 @@ class CapsuleNetwork(TextNetwork):
         surprise = -routing.tags.masked_fill(gold == 0, FORBIDDEN).logsumexp(2) * mask
         present = (targets == 1) * (PRESENT_MARGIN - lengths).relu().square()
         absent = (targets == 0) * (lengths - ABSENT_MARGIN).relu().square()
-        return surprise.sum(1) / mask.sum(1) + (present + _ABSENT_WEIGHT * absent).sum(1)
+        margins = (present + _ABSENT_WEIGHT * absent).sum(1)
+        return surprise.sum(1) / mask.sum(1) + _INTENT_WEIGHT * margins
