@@ -161,7 +161,8 @@ class ElasticCRF(TorchPipe):
             return
         maker.tally.require_usable()
         maker.tally.warn(self.name)
-        self._taught, self._lesson_maker = set(maker.tally.usable), None
+        # New weights know nothing of a slot with no data. Left free, it would take any word.
+        self._taught, self._lesson_maker = set(self.labels if is_new else maker.tally.usable), None
 
     def _labels_in(self, examples: Iterable[Example]) -> list[str]:
         docs = (e.reference for e in examples if doc_input(e, "slot_schema") is None)

@@ -117,6 +117,13 @@ def test_a_slot_with_no_data_is_not_taught_to_stay_empty(make_nlp, make_data):
     assert nlp.get_pipe("ecrf").lesson_maker()(make_data(nlp))[0].annotated == [0, 1, 2]
 
 
+def test_new_weights_are_taught_to_leave_a_slot_with_no_data_empty(make_data):
+    nlp, model = spacy.blank("en"), {"@architectures": "spacy_ecrf.BiLSTMCRF.v1"}
+    component = nlp.add_pipe("ecrf", config={"slots": [*TRAVEL, {"name": "day"}], "model": model})
+    nlp.initialize(lambda: make_data(nlp))
+    assert component.lesson_maker()(make_data(nlp))[0].annotated is None
+
+
 def test_long_docs_and_big_schemas_teach_every_span(make_nlp, make_example):
     nlp = make_nlp(TRAVEL + [{"name": f"other{n}"} for n in range(300)])
     example = make_example(nlp, " ".join(f"fly to [city {n}](destination)" for n in range(99)))
