@@ -157,6 +157,9 @@ class Trained:
                 name = f"{bot}: zero-shot SNIPS"
                 yield from self.forgetting(name, nlp, lambda z: z.f1(z.snips, z.own_slots))
         yield f"Rasa bots{', ner' * with_ner}: slot F1", slot_f1(gold, docs)
+        if not with_ner:
+            right = ([doc._.intent] == u.intents for u, doc in zip(gold, docs))
+            yield "Rasa bots: intent accuracy", 100 * mean(right)
 
     def rasa_ner(self) -> Figures:
         return self.rasa(with_ner=True)

@@ -96,6 +96,7 @@ def negative_log_likelihood(scores: Scores, batch: Batch) -> Tensor:
     The numerator sums over every reading that agrees with the labels, so that what was not
     labelled teaches nothing.
     """
+    scores = _holding_the_unlabelled(scores, batch)
     rows, intent = torch.arange(len(batch.gold), device=batch.gold.device), batch.joint_intent
     intent = intent.clamp(min=0)
     own_nodes = scores.nodes[:, rows, batch.variant_of[rows, intent]]
@@ -107,6 +108,23 @@ def negative_log_likelihood(scores: Scores, batch: Batch) -> Tensor:
     errors = F.binary_cross_entropy_with_logits(scores.odds, targets.float(), reduction="none")
     separate = (errors * (targets >= 0)).sum(1) * torch.where(batch.joint_intent < 0, 1.0, 0.25)
     return everything - sums[:, -1] - scores.intents[rows, intent] + separate
+
+
+def _holding_the_unlabelled(scores: Scores, batch: Batch) -> Scores:
+    """Stop the gradients that would raise a slot that no row was labelled for.
+
+    Raising it always helps the likelihood, so with nothing against that it would take any word.
+    """
+    outside_spans = batch.allowed & batch.gold[..., :1]
+    is_open, is_ruled_out = outside_spans & batch.gold, outside_spans & ~batch.gold
+    held = is_open.any((0, 1)) & ~is_ruled_out.any((0, 1))
+    held[0] = False
+    if not held.any():
+        return scores
+    held_nodes = (is_open & held).transpose(0, 1)[:, :, None]
+    nodes = torch.where(held_nodes, scores.nodes.detach(), scores.nodes)
+    edges = torch.where(held[:, None] | held, scores.edges.detach(), scores.edges)
+    return scores._replace(nodes=nodes, edges=edges)
 
 
 def imitation_loss(student: Scores, teacher: Scores, batch: Batch, temperature: float) -> Tensor:

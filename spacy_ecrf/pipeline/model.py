@@ -14,6 +14,7 @@ from ..nn.text_network import TextNetwork
 from .sources import Source
 
 _ANCHORED_STEPS = 250
+_MOST_ANCHORED = 0.5
 
 
 class Holder(nn.Module):
@@ -86,11 +87,11 @@ class Holder(nn.Module):
     def anchored(self, name: str, weight: Tensor) -> Tensor:
         """Move a trained weight part of the way back to where it started (Wortsman et al. 2022).
 
-        After a short run that costs next to nothing on the user's data, and halves what is
-        forgotten. After a long one it costs accuracy, so the share fades.
+        A short run forgets most, since replay has had no time to mend what its first steps
+        broke. After a long one, going back costs accuracy. So the share falls as steps are taken.
         """
-        start = self._starting_weights.get(name)
-        share = self.source.anchor * _ANCHORED_STEPS / max(self._n_steps, _ANCHORED_STEPS)
+        start, anchor = self._starting_weights.get(name), self.source.anchor
+        share = min(anchor * _ANCHORED_STEPS / max(self._n_steps, 1), max(anchor, _MOST_ANCHORED))
         return weight if start is None else weight.lerp(start, share)
 
     def forward(self, lessons: Sequence[Any], dropout: float) -> Tensor:

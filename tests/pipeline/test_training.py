@@ -15,8 +15,12 @@ from spacy.tokens import Doc, DocBin, Span
 from spacy.training import Example
 from thinc.api import Adam
 
+from spacy_ecrf.nn.batch import collate, split_lessons
+from spacy_ecrf.nn.chain import N_KINDS
+from spacy_ecrf.nn.network import negative_log_likelihood
 from spacy_ecrf.pipeline.augment import ValueSwapper
 from spacy_ecrf.pipeline.corpus import DocBinCorpus
+from spacy_ecrf.pipeline.lessons import LessonMaker
 from spacy_ecrf.pipeline.model import holder_of
 from spacy_ecrf.pipeline.scorer import score_examples
 
@@ -115,6 +119,21 @@ def test_a_slot_with_no_data_is_not_taught_to_stay_empty(make_nlp, make_data):
     nlp = make_nlp([*TRAVEL, {"name": "day"}])
     nlp.initialize(lambda: make_data(nlp))
     assert nlp.get_pipe("ecrf").lesson_maker()(make_data(nlp))[0].annotated == [0, 1, 2]
+
+
+def test_nothing_raises_a_slot_that_a_doc_was_not_labelled_for(make_nlp, make_example):
+    nlp = make_nlp(intents=INTENTS)
+    component = nlp.get_pipe("ecrf")
+    example = make_example(nlp, "two from [Oslo](origin)", {"fly": 1}, annotated_slots=["origin"])
+    lessons = LessonMaker(component.schema, "slots", True)([example])
+    network, batch = holder_of(component.model).require_network(), collate(lessons)
+    scores = network(split_lessons(lessons, network.splitter), batch)
+    loss = negative_log_likelihood(scores, batch).sum()
+    nodes, edges = torch.autograd.grad(loss, scores[:2])
+    others = slice(1 + N_KINDS, None)
+    assert not nodes[:2, ..., others].any() and not edges[:, others].any()
+    # Where the label is known, the others are still taught to lose.
+    assert (nodes[2, ..., others] >= 0).all() and nodes[2, ..., others].any()
 
 
 def test_new_weights_are_taught_to_leave_a_slot_with_no_data_empty(make_data):
@@ -236,7 +255,7 @@ def test_anchored_weights_lie_between_the_start_and_the_average(make_nlp, make_d
         nlp.update(make_data(nlp), sgd=optimizer)
     average = torch.tensor(optimizer.averages[model.shims[0].id, "network.head.kinds"])
     with nlp.use_params(optimizer.averages):
-        assert torch.allclose(weight, 0.25 * start + 0.75 * average, atol=1e-6)
+        assert torch.allclose(weight, 0.5 * start + 0.5 * average, atol=1e-6)
 
 
 def test_the_lower_layers_wait_for_the_gentle_steps(make_nlp, make_data, tiny_model):
