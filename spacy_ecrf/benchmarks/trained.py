@@ -146,11 +146,12 @@ class Trained:
         gold, docs = [], []
         for bot in ("rasa_financial", "rasa_helpdesk"):
             dataset = read_data(self.corpora.root / bot)
-            schema = draft_schema(dataset, dataset.utterances, None).to_data()
             utterances = Random(0).sample(dataset.utterances, len(dataset.utterances))
             for fold in range(N_FOLDS):
                 rest = [u for index, u in enumerate(utterances) if index % N_FOLDS != fold]
-                nlp = self.train(list(split_dev(rest, 0.2, 0)), None if with_ner else schema)
+                parts = list(split_dev(rest, 0.2, 0))
+                schema = draft_schema(dataset, parts[0], None).to_data()
+                nlp = self.train(parts, None if with_ner else schema)
                 gold += utterances[fold::N_FOLDS]
                 docs += self.tag(nlp, utterances[fold::N_FOLDS])
             if not with_ner:

@@ -17,7 +17,6 @@ from ..schema import Intent, SchemaError, Slot
 PRESENT_MARGIN, ABSENT_MARGIN = 0.8, 0.2
 _ABSENT_WEIGHT = 0.5
 _REROUTING_WEIGHT = 0.1
-_INTENT_WEIGHT = 1.0
 # The thesis's capsule sizes. Narrower votes are lengthened to what they would measure at these,
 # since their length bounds how sure an agreement can be.
 _FULL_SLOT_WIDTH, _FULL_INTENT_WIDTH = 512, 128
@@ -161,4 +160,4 @@ class CapsuleNetwork(TextNetwork):
         present = (targets == 1) * (PRESENT_MARGIN - lengths).relu().square()
         absent = (targets == 0) * (lengths - ABSENT_MARGIN).relu().square()
         margins = (present + _ABSENT_WEIGHT * absent).sum(1)
-        return surprise.sum(1) / mask.sum(1) + _INTENT_WEIGHT * margins
+        return surprise.sum(1) / mask.sum(1) + margins

@@ -12,6 +12,8 @@ from ..schema import Schema, SchemaError, name_to_words, normalize, read_schema_
 from .records import Dataset, Utterance
 
 _EXAMPLES_FROM_DATA = 3
+_TEXTS_PER_INTENT = 5
+_LONGEST_EXAMPLE_TEXT = 100
 
 Record = dict[str, Any]
 
@@ -19,7 +21,8 @@ Record = dict[str, Any]
 def draft_schema(dataset: Dataset, training: list[Utterance], edited: Schema | None) -> Schema:
     """A record for everything that the dataset declares or uses, after those of `edited`.
 
-    Slots without examples get their commonest values in `training`: dev values must stay unseen.
+    Slots without examples get their commonest values in `training`, and intents a few of its
+    texts. Dev data must stay unseen.
     """
     labels = (label for item in dataset.utterances for _, _, label in item.mentions)
     slots = _merged([*dataset.slots, *({"name": label} for label in dict.fromkeys(labels))])
@@ -32,6 +35,9 @@ def draft_schema(dataset: Dataset, training: list[Utterance], edited: Schema | N
         commonest = [value for value, _ in values[name].most_common(2 * _EXAMPLES_FROM_DATA)]
         slot["examples"] = _distinct(entries + commonest)[: max(len(entries), _EXAMPLES_FROM_DATA)]
     intents = _merged([*dataset.intents, *({"name": name} for name in dataset.intent_names())])
+    for name, texts in _short_texts(training).items():
+        spread = texts[:: max(1, len(texts) // _TEXTS_PER_INTENT)]
+        intents[name].setdefault("examples", spread[:_TEXTS_PER_INTENT])
 
     kept = edited.to_data() if edited else {}
     data = {}
@@ -92,6 +98,16 @@ def _value_counts(utterances: list[Utterance]) -> dict[str, Counter[str]]:
         for start, end, label in utterance.mentions:
             counts[label][utterance.text[start:end]] += 1
     return counts
+
+
+def _short_texts(utterances: list[Utterance]) -> dict[str, list[str]]:
+    """For each intent, the distinct texts that have no other."""
+    texts: dict[str, dict[str, str]] = defaultdict(dict)
+    for utterance in utterances:
+        text = " ".join(utterance.text.split())
+        if utterance.intents and len(utterance.intents) == 1 and len(text) <= _LONGEST_EXAMPLE_TEXT:
+            texts[utterance.intents[0]].setdefault(normalize(text), text)
+    return {name: list(filter(None, own.values())) for name, own in texts.items()}
 
 
 def _distinct(entries: list[str | Record]) -> list[str | Record]:

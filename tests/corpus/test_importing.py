@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 
 from spacy_ecrf.corpus.importing import detect_format, read_data
+from spacy_ecrf.corpus.records import Dataset, Utterance
+from spacy_ecrf.corpus.schema_draft import draft_schema
 
 SAMPLES = Path(__file__).parent / "samples"
 FORMATS = {
@@ -182,3 +184,10 @@ def test_only_closed_snips_entities_bind(read, extensible, field):
 def test_dialogues_carry_the_question_to_the_next_turn(name):
     first, second = read_data(SAMPLES / name).utterances
     assert (first.requested, second.requested, second.intents) == ([], ["city"], None)
+
+
+def test_intents_get_short_distinct_training_texts_as_examples():
+    texts = ["hi", "HI", "hello " * 30, *(f"hey {n}" for n in range(9)), "only in dev"]
+    utterances = [Utterance(text, intents=["greet"]) for text in texts]
+    (greet,) = draft_schema(Dataset(utterances), utterances[:-1], None).intents
+    assert [entry.value for entry in greet.examples] == ["hi", "hey 1", "hey 3", "hey 5", "hey 7"]
