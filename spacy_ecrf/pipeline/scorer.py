@@ -77,11 +77,13 @@ def score_examples(
         pair = judged_intents(example, intents, exclusive_intents)
         if pair is not None:
             right_intents.append(pair[0] == pair[1])
+            soft_right, soft_total = soft_right + 2 * right_intents[-1], soft_total + 2
         right_sentences.append(predicted == gold and (pair is None or pair[0] == pair[1]))
     return {
         **{f"slots_{name}": figure for name, figure in overall.to_dict().items()},
-        # Each span counts by its score. On a small dev set this is far steadier than F1.
-        "slots_soft_f": soft_right / soft_total if soft_total else 0.0,
+        # Each span counts by its score, and each intent as one more span. On a small dev set this
+        # is far steadier than F1, and a few spans cannot outvote many intents.
+        "soft_f": soft_right / soft_total if soft_total else 0.0,
         "slots_per_type": {slot: per_slot[slot].to_dict() for slot in sorted(per_slot)},
         "intent_acc": _mean(right_intents),
         "sentence_acc": _mean(right_sentences),

@@ -136,6 +136,15 @@ def test_nothing_raises_a_slot_that_a_doc_was_not_labelled_for(make_nlp, make_ex
     assert (nodes[2, ..., others] >= 0).all() and nodes[2, ..., others].any()
 
 
+def test_the_soft_score_counts_each_intent_as_a_span(make_example):
+    nlp = spacy.blank("en")
+    examples = [make_example(nlp, text, {"fly": 1}) for text in ("[Oslo](origin)", "a", "b", "c")]
+    for example in examples:
+        example.predicted._.intent = "fly"
+    # Four intents are found and one span is missed: precision 1, recall 0.8.
+    assert score_examples(examples, intents=["fly"])["soft_f"] == pytest.approx(2 * 0.8 / 1.8)
+
+
 def test_new_weights_are_taught_to_leave_a_slot_with_no_data_empty(make_data):
     nlp, model = spacy.blank("en"), {"@architectures": "spacy_ecrf.BiLSTMCRF.v1"}
     component = nlp.add_pipe("ecrf", config={"slots": [*TRAVEL, {"name": "day"}], "model": model})
