@@ -21,6 +21,7 @@ from ..nn.storage import load_model, new_network, save_model, trained_state
 from ..nn.transformer import AdaptedLinear
 from .dataset import PreparedDomain, read_prepared
 from .fresh_encoder import freeze_below, prune, scale_adapters, standardize
+from .int8_products import use_int8_products
 from .muon import Muon
 from .sampler import Mix, Sampler
 from .validate import Validation
@@ -38,6 +39,8 @@ class Recipe:
     # Prune each layer's feed-forward part to this many hidden units.
     hidden_units: int | None = None
     frozen_layers: int = 0
+    # Quicker on a processor with VNNI, and far slower on one without.
+    int8_products: bool = False
     episodes_per_step: int = 40
     learning_rate: float = 1e-3
     adapter_rate: float = 2e-3
@@ -102,6 +105,9 @@ class Trainer:
             scale_adapters(self.network)
         if recipe.frozen_layers:
             freeze_below(self.network, recipe.frozen_layers)
+        if recipe.int8_products:
+            for network in filter(None, (self.network, self.teacher)):
+                use_int8_products(network)
         self.network.set_dropout(recipe.dropout)
         self.weights = trained_state(self.network)
         self.average = {name: weight.clone() for name, weight in self.weights.items()}

@@ -6,7 +6,9 @@ import pytest
 import torch
 
 from spacy_ecrf.nn.storage import load_model, save_model, trained_state
+from spacy_ecrf.nn.transformer import AdaptedLinear
 from spacy_ecrf.pretraining.finish import finish
+from spacy_ecrf.pretraining.int8_products import use_int8_products
 from spacy_ecrf.pretraining.muon import orthogonalize
 from spacy_ecrf.pretraining.prepare import Preparer
 from spacy_ecrf.pretraining.sampler import Mix, Sampler
@@ -107,3 +109,23 @@ def test_muon_points_where_the_singular_vectors_do(shape):
     inner = left.mT @ orthogonalize(matrices) @ right.mT
     torch.testing.assert_close(inner, inner * torch.eye(8), atol=1e-3, rtol=0)
     assert ((inner.diagonal(0, 1, 2) - 1).abs() < 0.35).all()
+
+
+def test_int8_products_and_their_gradients_are_close_to_float32():
+    torch.manual_seed(0)
+    layer, inputs = AdaptedLinear(64, 96, 4), torch.randn(3, 7, 64, requires_grad=True)
+    for weight in layer.parameters():
+        weight.data.normal_()
+    # Rows differ in size, and padding gets no gradient at all.
+    layer.weight.data *= torch.logspace(-1, 1, 96)[:, None]
+    outer = torch.randn(3, 7, 96) * torch.arange(7)[:, None]
+
+    def results():
+        outputs = layer(inputs)
+        trained = inputs, layer.bias, layer.down, layer.up
+        return outputs, *torch.autograd.grad(outputs, trained, outer)
+
+    exact = results()
+    use_int8_products(layer)
+    errors = [(ours - theirs).norm() / theirs.norm() for ours, theirs in zip(results(), exact)]
+    assert 1e-4 < max(errors) < 0.02
