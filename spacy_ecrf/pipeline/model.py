@@ -1,6 +1,7 @@
 """The Thinc model: a network that is loaded on first use, and its inference engine."""
 
 import threading
+from collections import UserList
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -121,7 +122,8 @@ def _without_gradients(weights: list[Tensor]) -> Iterator[None]:
 def _convert_inputs(
     model: Model, lessons: Sequence[Any], is_train: bool
 ) -> tuple[ArgsKwargs, Callable]:
-    return ArgsKwargs((lessons, model.attrs["dropout_rate"]), {}), lambda gradients: []
+    # Thinc searches every nested list and tuple for tensors, but not a UserList.
+    return ArgsKwargs((UserList(lessons), model.attrs["dropout_rate"]), {}), lambda gradients: []
 
 
 def build_model(source: Source, quantize: bool, steps_without_edges: int = 0) -> Model:
