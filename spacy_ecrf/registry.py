@@ -162,8 +162,8 @@ def capsule_nlu(
     encoder: str | None = None,
     embedding_width: int = 128,
     width: int = 256,
-    slot_width: int = 32,
-    intent_width: int = 16,
+    slot_width: int = 16,
+    intent_width: int = 8,
     iterations: int = 2,
     reroute: bool = True,
 ) -> Model:

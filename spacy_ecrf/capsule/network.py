@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import torch
@@ -17,6 +18,8 @@ from ..schema import Intent, SchemaError, Slot
 PRESENT_MARGIN, ABSENT_MARGIN = 0.8, 0.2
 _ABSENT_WEIGHT = 0.5
 _REROUTING_WEIGHT = 0.1
+# Squared margins are small beside the tags' cross-entropy, and rare intents would be left behind.
+_INTENT_WEIGHT = 2.0
 # The thesis's capsule sizes. Narrower votes are lengthened to what they would measure at these,
 # since their length bounds how sure an agreement can be.
 _FULL_SLOT_WIDTH, _FULL_INTENT_WIDTH = 512, 128
@@ -32,21 +35,52 @@ class CapsuleShape:
     intents: Sequence[str] = ()
 
 
-class Routed(NamedTuple):
-    # For each iteration, the log of the agreement values: [rows, inputs, outputs].
-    agreements: list[Tensor]
-    capsules: Tensor  # [rows, outputs, width]
+class Routed:
+    """Routing by agreement. Votes are [rows, inputs, width, outputs], and count `gain` times.
+
+    Products are summed by hand, since torch is slow on many tiny matrices.
+    """
+
+    def __init__(self, votes: Tensor, gain: float, mask: Tensor, iterations: int) -> None:
+        self._votes, self._gain, self._iterations = votes, gain, iterations
+        self._weights = mask.to(votes.dtype) * gain
+        # At first every input is shared out evenly, which is one large product.
+        even = self._weights[:, None] / votes.shape[3]
+        self._first = squash((even @ votes.flatten(2)).view_as(votes[:, 0]))
+        self.agreements = self.agree(0.0)
+
+    def agree(self, pull: Tensor | float) -> list[Tensor]:
+        """For each iteration, the log of the agreement values: [rows, inputs, outputs].
+
+        `pull` joins each capsule.
+        """
+        logits = self._votes.new_zeros(self._votes[:, :, 0].shape)
+        agreements = [logits.log_softmax(2)]
+        for iteration in range(1, self._iterations):
+            capsules = self._first if iteration == 1 else self._capsules(agreements[-1])
+            logits = logits + (self._votes * ((capsules + pull) * self._gain)[:, None]).sum(2)
+            agreements.append(logits.log_softmax(2))
+        return agreements
+
+    @cached_property
+    def capsules(self) -> Tensor:
+        """[rows, outputs, width]."""
+        return self._capsules(self.agreements[-1]).mT
+
+    def _capsules(self, agreement: Tensor) -> Tensor:
+        shares = agreement.exp() * self._weights[..., None]
+        return squash((self._votes * shares[:, :, None]).sum(1))
 
 
 class Routing(NamedTuple):
     slots: Routed
     intents: Routed | None
-    rerouted: Routed | None
+    rerouted: list[Tensor] | None
 
     @property
     def tags(self) -> Tensor:
         """[rows, words, tags], as log probabilities. O is first, then each slot's B and I."""
-        return (self.rerouted or self.slots).agreements[-1]
+        return (self.rerouted or self.slots.agreements)[-1]
 
     @property
     def intent_lengths(self) -> Tensor:
@@ -59,23 +93,6 @@ def squash(vectors: Tensor) -> Tensor:
     return vectors * (squares + 1e-9).sqrt() / (1 + squares)
 
 
-def route(votes: Tensor, mask: Tensor, iterations: int, pull: Tensor | None = None) -> Routed:
-    """Votes are [rows, inputs, width, outputs]. `pull` joins each capsule when agreeing.
-
-    Products are summed by hand, since torch is slow on many tiny matrices.
-    """
-    logits = votes.new_zeros(votes[:, :, 0].shape)
-    agreements = [logits.log_softmax(2)]
-    # At first every input is shared out evenly, which is one large product.
-    even = mask[:, None].to(votes.dtype) / votes.shape[3]
-    capsules = squash((even @ votes.flatten(2)).view_as(votes[:, 0]))
-    for _ in range(iterations - 1):
-        logits = logits + (votes * (capsules if pull is None else capsules + pull)[:, None]).sum(2)
-        agreements.append(logits.log_softmax(2))
-        capsules = squash((votes * (agreements[-1].exp() * mask[..., None])[:, :, None]).sum(1))
-    return Routed(agreements, capsules.mT)
-
-
 class Votes(nn.Module):
     def __init__(self, n_in: int, n_capsules: int, width: int, full_width: int) -> None:
         super().__init__()
@@ -83,39 +100,42 @@ class Votes(nn.Module):
         nn.init.zeros_(self.linear.bias)
         self.width, self.gain = width, (full_width / width) ** 0.5
 
-    def forward(self, inputs: Tensor) -> Tensor:
-        # With the outputs last, routing's loops run over the longest axis.
+    def forward(self, inputs: Tensor, mask: Tensor, iterations: int) -> Routed:
+        # With the outputs last, routing's loops run over the longest axis. Saved weights have
+        # them first.
         weight, bias = (
             part.unflatten(0, (-1, self.width)).transpose(0, 1).flatten(0, 1)
             for part in (self.linear.weight, self.linear.bias)
         )
-        return F.linear(inputs, weight, bias).tanh().unflatten(-1, (self.width, -1)) * self.gain
+        votes = F.linear(inputs.flatten(0, 1), weight, bias).tanh_()
+        return Routed(votes.view(*mask.shape, self.width, -1), self.gain, mask, iterations)
 
 
 class CapsuleNetwork(TextNetwork):
     def __init__(self, encoder: Any, splitter: Splitter, shape: CapsuleShape) -> None:
         super().__init__(encoder, splitter, shape)
-        self.n_tags, self.dropout = 1 + 2 * len(shape.slots), nn.Dropout(0.1)
+        self.n_tags = 1 + 2 * len(shape.slots)
         self.slot_votes = Votes(encoder.width, self.n_tags, shape.slot_width, _FULL_SLOT_WIDTH)
         if shape.intents:
             sizes = shape.slot_width, len(shape.intents), shape.intent_width, _FULL_INTENT_WIDTH
             self.intent_votes = Votes(*sizes)
+            # Every empty slot capsule would vote with it, and together drown the few full ones.
+            self.intent_votes.linear.bias.requires_grad_(False)
             self.rerouting = nn.Linear(shape.intent_width, shape.slot_width, bias=False)
 
     def forward(self, words: Tensor, mask: Tensor) -> Routing:
         """From word states [rows, words, width], of which `mask` marks the real ones."""
         iterations = self.shape.iterations
-        votes = self.slot_votes(self.dropout(F.layer_norm(words, words.shape[-1:])))
-        slots = route(votes, mask, iterations)
+        slots = self.slot_votes(F.layer_norm(words, words.shape[-1:]), mask, iterations)
         if not self.shape.intents:
             return Routing(slots, None, None)
         all_tags = mask.new_ones(slots.capsules.shape[:2])
-        intents = route(self.intent_votes(slots.capsules), all_tags, iterations)
+        intents = self.intent_votes(slots.capsules, all_tags, iterations)
         if not self.shape.reroute:
             return Routing(slots, intents, None)
         winner = intents.capsules[range(len(mask)), intents.capsules.norm(dim=-1).argmax(1)]
         pull = _REROUTING_WEIGHT * self.rerouting(winner)[..., None]
-        return Routing(slots, intents, route(votes, mask, iterations, pull))
+        return Routing(slots, intents, slots.agree(pull))
 
     def read(self, texts: Sequence[Sequence[str]]) -> Routing:
         pieces = to_device(split_pieces(texts, [], self.splitter), self.device)
@@ -160,4 +180,4 @@ class CapsuleNetwork(TextNetwork):
         present = (targets == 1) * (PRESENT_MARGIN - lengths).relu().square()
         absent = (targets == 0) * (lengths - ABSENT_MARGIN).relu().square()
         margins = (present + _ABSENT_WEIGHT * absent).sum(1)
-        return surprise.sum(1) / mask.sum(1) + margins
+        return surprise.sum(1) / mask.sum(1) + _INTENT_WEIGHT * margins

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
+from torch import nn
+
 from ..nn.bilstm import new_bilstm
 from ..nn.storage import load_model
 from ..pipeline.engine import Engine
@@ -33,7 +35,10 @@ class CapsuleSource(Source):
         slots, intents = ([label.name for label in own] for own in (labels.slots, labels.intents))
         shape = replace(self.shape, slots=slots, intents=intents)
         if self.encoder is None:
-            return CapsuleNetwork(*new_bilstm(data, self.embedding_width, self.width), shape)
+            encoder, splitter = new_bilstm(data, self.embedding_width, self.width)
+            # A rare word gets few steps, which must soon outweigh its random start.
+            nn.init.normal_(encoder.embeddings, std=0.05)
+            return CapsuleNetwork(encoder, splitter, shape)
         pretrained = load_model(self.encoder)
         return CapsuleNetwork(pretrained.encoder, pretrained.splitter, shape)
 

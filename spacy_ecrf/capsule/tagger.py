@@ -87,12 +87,17 @@ class CapsuleTagger(BatchTagger):
         to_tags = tag_names, words, np.ix_(tags, range(len(words)))
         to_intents = intent_names, tag_names, np.ix_(intents, tags)
         maps = []
-        for name, title, routed, (rows, columns, cells) in (
-            ("slots", "Words to slots", routing.slots, to_tags),
-            ("intents", "Slots to intents", routing.intents, to_intents),
+        for name, title, agreements, (rows, columns, cells) in (
+            ("slots", "Words to slots", routing.slots.agreements, to_tags),
+            (
+                "intents",
+                "Slots to intents",
+                routing.intents and routing.intents.agreements,
+                to_intents,
+            ),
             ("rerouted", "Words to slots, re-routed", routing.rerouted, to_tags),
         ):
-            for number, logs in enumerate(routed.agreements if routed else (), 1):
+            for number, logs in enumerate(agreements or (), 1):
                 drawn = fetch(logs[0].exp().T)[cells]
                 # Before the first update, every input is shared out evenly.
                 best = drawn.argmax(0).tolist() if number > 1 else [-1] * len(columns)

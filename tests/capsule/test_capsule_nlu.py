@@ -7,16 +7,17 @@ import torch
 from conftest import TRAVEL, found
 from typer.testing import CliRunner
 
-from spacy_ecrf.capsule.network import route
+from spacy_ecrf.capsule.network import Routed
 from spacy_ecrf.cli import app
 
 TEXTS = ["fly from Oslo to Leeds", "two seats", "", "fly from Porto to Paris\n" * 12]
 
 
+@pytest.mark.parametrize("is_pulled", [False, True])
 @pytest.mark.parametrize("iterations", [2, 3])
-def test_routing_against_the_algorithm_in_loops(iterations):
+def test_routing_against_the_algorithm_in_loops(iterations, is_pulled):
     rng = np.random.default_rng(0)
-    votes, pull, n_words = rng.normal(size=(3, 5, 4)), rng.normal(size=4), 4
+    votes, pull, n_words = rng.normal(size=(3, 5, 4)), rng.normal(size=4) * is_pulled, 4
     logits = np.zeros((n_words, 3))
     for _ in range(iterations):
         shares = np.exp(logits) / np.exp(logits).sum(1, keepdims=True)
@@ -27,9 +28,10 @@ def test_routing_against_the_algorithm_in_loops(iterations):
             logits[:, k] += [votes[k, t] @ capsules[k] + votes[k, t] @ pull for t in range(n_words)]
     mask = torch.arange(5)[None] < n_words
     by_word = torch.tensor(votes).permute(1, 2, 0)[None]
-    routed = route(by_word, mask, iterations, torch.tensor(pull)[:, None])
-    assert np.allclose(routed.agreements[-1][0, :n_words].exp(), shares)
-    assert np.allclose(routed.capsules[0], capsules)
+    routed = Routed(by_word / 2, 2.0, mask, iterations)
+    agreements = routed.agree(torch.tensor(pull)[:, None])
+    assert np.allclose(agreements[-1][0, :n_words].exp(), shares)
+    assert is_pulled or np.allclose(routed.capsules[0], capsules)
 
 
 @pytest.mark.parametrize("config", ["capsule_nlu.cfg", "capsule_nlu_pretrained.cfg"])
