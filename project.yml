@@ -6,8 +6,6 @@ vars:
   mirror: ""
   # The model to measure: a shipped name, or a folder such as training/shipped/default.
   model: default
-  # For the commands that train with one seed.
-  seed: 0
   sources:
     sgd:
       repo: https://github.com/google-research-datasets/dstc8-schema-guided-dialogue
@@ -233,17 +231,7 @@ commands:
   - name: capsule-nlu-results
     help: Train Capsule-NLU from scratch, without re-routing, and on the pretrained encoder.
     script:
-      - >-
-        python -m spacy_ecrf.benchmarks.trained assets/corpora snips atis --seed "${vars.seed}"
-        --config capsule_nlu.cfg --keep training/capsule --output metrics/capsule_nlu.json
-      - >-
-        python -m spacy_ecrf.benchmarks.trained assets/corpora snips atis --seed "${vars.seed}"
-        --config capsule_nlu.cfg --overrides '{"components.capsule_nlu.model.reroute":false}'
-        --output metrics/capsule_nlu_no_rerouting.json
-      - >-
-        python -m spacy_ecrf.benchmarks.trained assets/corpora snips atis --seed "${vars.seed}"
-        --config capsule_nlu_pretrained.cfg --keep training/capsule-pretrained
-        --output metrics/capsule_nlu_pretrained.json
+      - python -m spacy_ecrf.benchmarks.capsule assets/corpora --output metrics/capsule_nlu.json
     no_skip: true
 
   - name: structured-intent-results

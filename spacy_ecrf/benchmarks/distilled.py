@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from statistics import mean
 from typing import Any
 
 import spacy
@@ -14,7 +15,7 @@ from ..schema import Schema
 from .report import Figures
 from .timing import THREADS, in_new_process
 from .workload import Workload
-from .zero_shot import slot_f1
+from .zero_shot import right_intents, slot_f1
 
 _MEASURE_STREAM = """
 import itertools, json, sys, spacy
@@ -67,9 +68,8 @@ class Distilled:
         taught = spacy.load(teacher) if teacher else self.work.pipeline(**corpora.snips_schema())
         for name, nlp in (("Its teacher", taught), ("Distilled", spacy.load(self.student))):
             docs = list(nlp.pipe(utterance.text for utterance in test))
-            right = sum([doc._.intent] == u.intents for u, doc in zip(test, docs))
             yield f"{name}: slot F1", slot_f1(test, docs)
-            yield f"{name}: intent accuracy", 100 * right / len(test)
+            yield f"{name}: intent accuracy", 100 * mean(right_intents(test, docs))
 
     def speed(self) -> Figures:
         yield from self.make()

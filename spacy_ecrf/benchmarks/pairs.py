@@ -5,6 +5,7 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import product
 from pathlib import Path
 from random import Random
@@ -16,7 +17,7 @@ from ..corpus.tables import table_rows
 from ..pairs.generator import PairGenerator
 from ..pairs.triples import Triple, distinct
 from ..pairs.vae import Settings
-from .report import Figures, argument_parser, run_parts
+from .report import Figures, argument_parser, over_seeds, run_parts
 
 _TOP = 1000
 _SIGNIFICANT = 0.005
@@ -114,18 +115,17 @@ def main() -> None:
             yield f"{relation}: pairs set aside", len(own)
             n_right = sum(frozenset(pair) in own for pair in by_frequency(train, relation))
             yield f"{relation}, by frequency: set aside (%)", 100 * n_right / _TOP
+
+        def measure(name: str, seed: int) -> Figures:
+            generator = PairGenerator.learn(train, replace(settings, seed=seed, **VARIANTS[name]))
+            if arguments.samples and name == "CRVAE" and seed == 0:
+                write_samples(generator, arguments.samples)
+            for relation, own in sorted(aside.items()):
+                for label, figure in judge(generator, relation, own):
+                    yield f"{relation}, {name}: {label}", figure
+
         for name in arguments.variants:
-            figures = defaultdict(list)
-            for seed in range(arguments.seeds):
-                generator = PairGenerator.learn(
-                    train, replace(settings, seed=seed, **VARIANTS[name])
-                )
-                if arguments.samples and name == "CRVAE" and seed == 0:
-                    write_samples(generator, arguments.samples)
-                for relation, own in sorted(aside.items()):
-                    for label, figure in judge(generator, relation, own):
-                        figures[f"{relation}, {name}: {label}"].append(figure)
-            yield from ((label, mean(own)) for label, own in figures.items())
+            yield from over_seeds(partial(measure, name), arguments.seeds)
 
     run_parts({"quality": quality}, arguments)
 

@@ -31,7 +31,11 @@ _LISTED = ("music_item", "object_type", "rating_unit", "service", "restaurant_ty
 # Where the workflows of the thesis's systems leave their pipelines.
 _OTHERS = [
     Path("training", run, "model-best")
-    for run in ("capsule/0", "capsule-pretrained/0", "structured/sgd/pretrained-0")
+    for run in (
+        "capsule/scratch-0/0",
+        "capsule/pretrained-0/0",
+        "structured/sgd/pretrained-0",
+    )
 ]
 _MEASURE_TAGGING = """
 import json, sys, time

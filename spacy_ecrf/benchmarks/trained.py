@@ -3,7 +3,7 @@
 import time
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, field, fields, replace
 from itertools import count
 from pathlib import Path
 from random import Random
@@ -24,33 +24,45 @@ from ..corpus.splitting import split_dev
 from .corpora import Corpora
 from .report import Figures, argument_parser, run_parts
 from .spacy_train import TEMPLATES, write_inputs
-from .zero_shot import ZeroShot, calibration_error, slot_f1
+from .zero_shot import ZeroShot, calibration_error, right_intents, slot_f1
 
 N_FOLDS = 5
 
 
+@dataclass
+class Run:
+    """What every training of a benchmark shares."""
+
+    config: str = "finetune.cfg"
+    overrides: dict[str, Any] = field(default_factory=dict)
+    model: str = "default"
+    seed: int = 0
+    on_dev: bool = False
+    gpu_id: int = -1
+
+
 class Trained:
-    def __init__(self, corpora: Corpora, folder: Path, arguments: Any) -> None:
-        self.corpora, self.folder, self.arguments = corpora, folder, arguments
-        self.runs = (folder / str(number) for number in count())
+    def __init__(self, corpora: Corpora, folder: Path, run: Run) -> None:
+        self.corpora, self.run = corpora, run
+        self.folders = (folder / str(number) for number in count())
 
     def train(self, parts: list[list[Utterance]], schema: dict | None) -> spacy.Language:
         """Train on the first part and stop on the second. With no schema, train `ner`."""
-        run = next(self.runs)
-        overrides = write_inputs(run, parts, schema) | {"system.seed": self.arguments.seed}
+        folder = next(self.folders)
+        overrides = write_inputs(folder, parts, schema) | {"system.seed": self.run.seed}
         if schema is None:
-            path = run / "ner.cfg"
+            path = folder / "ner.cfg"
             ner = init_config(lang="en", pipeline=["ner"], optimize="efficiency", silent=True)
             ner["nlp"]["tokenizer"] = {"@tokenizers": "spacy_ecrf.SplitTokenizer.v1"}
             ner.to_disk(path)
             overrides |= {"training.eval_frequency": 50, "training.patience": 400}
         else:
-            path = TEMPLATES / self.arguments.config
-            overrides |= srsly.json_loads(self.arguments.overrides)
-            if self.arguments.config == "finetune.cfg":
-                overrides["components.ecrf.model.name"] = self.arguments.model
-        train(path, run, use_gpu=self.arguments.gpu_id, overrides=overrides)
-        return spacy.load(run / "model-best")
+            path = TEMPLATES / self.run.config
+            overrides |= self.run.overrides
+            if self.run.config == Run.config:
+                overrides["components.ecrf.model.name"] = self.run.model
+        train(path, folder, use_gpu=self.run.gpu_id, overrides=overrides)
+        return spacy.load(folder / "model-best")
 
     def tag(self, nlp: spacy.Language, utterances: list[Utterance]) -> list[Doc]:
         docs = list(nlp.pipe(utterance.text for utterance in utterances))
@@ -65,7 +77,7 @@ class Trained:
         yield f"{name}: texts a second", len(test) / (time.perf_counter() - start)
         yield f"{name}: slot F1", slot_f1(test, docs)
         if "ner" not in nlp.pipe_names:
-            intents = [[doc._.intent] == utterance.intents for utterance, doc in zip(test, docs)]
+            intents = right_intents(test, docs)
             slots = [
                 [(s.start_char, s.end_char, s.label_) for s in doc.spans["slots"]] == u.mentions
                 for u, doc in zip(test, docs)
@@ -76,7 +88,7 @@ class Trained:
 
     def splits(self, corpus: str) -> list[list[Utterance]]:
         """Training, validation and what is scored. Joined intents count as one, as is usual."""
-        names = ("train", "dev", "dev" if self.arguments.on_dev else "test")
+        names = ("train", "dev", "dev" if self.run.on_dev else "test")
         return [
             [
                 replace(u, intents=["#".join(u.intents or ())])
@@ -88,7 +100,7 @@ class Trained:
     def few_snips(self, per_intent: int) -> list[list[Utterance]]:
         """A sample for each intent, of which a fifth decides when to stop, and the test set."""
         everything, _, test = self.splits("snips_goo")
-        by_intent, rng = defaultdict(list), Random(self.arguments.seed)
+        by_intent, rng = defaultdict(list), Random(self.run.seed)
         for utterance in everything:
             by_intent[utterance.domain].append(utterance)
         few = [u for own in by_intent.values() for u in rng.sample(own, per_intent)]
@@ -115,7 +127,7 @@ class Trained:
         yield from self.forgetting(f"{name}: zero-shot SGD", nlp, ZeroShot.other_domains)
 
     def forgetting(self, name: str, nlp: spacy.Language, measure: Callable) -> Figures:
-        zero_shot = ZeroShot(self.corpora, self.arguments.model, 700)
+        zero_shot = ZeroShot(self.corpora, self.run.model, 700)
         yield f"{name} before training", measure(zero_shot)
         zero_shot.component = nlp.get_pipe("ecrf")
         yield f"{name} after training", measure(zero_shot)
@@ -131,7 +143,7 @@ class Trained:
             )
 
     def half_labelled(self) -> Figures:
-        whole, dev, test = self.few_snips(self.arguments.half_labelled_size)
+        whole, dev, test = self.few_snips(70)
         rng, names = Random(0), list(self.corpora.described("snips"))
         halves = []
         for utterance in whole:
@@ -159,8 +171,7 @@ class Trained:
                 yield from self.forgetting(name, nlp, lambda z: z.f1(z.snips, z.own_slots))
         yield f"Rasa bots{', ner' * with_ner}: slot F1", slot_f1(gold, docs)
         if not with_ner:
-            right = ([doc._.intent] == u.intents for u, doc in zip(gold, docs))
-            yield "Rasa bots: intent accuracy", 100 * mean(right)
+            yield "Rasa bots: intent accuracy", 100 * mean(right_intents(gold, docs))
 
     def rasa_ner(self) -> Figures:
         return self.rasa(with_ner=True)
@@ -169,18 +180,17 @@ class Trained:
 def main() -> None:
     parser = argument_parser(__doc__)
     parser.add_argument("--gpu-id", type=int, default=-1)
-    parser.add_argument("--config", default="finetune.cfg", help="one of those that `init` writes")
+    parser.add_argument("--config", default=Run.config, help="one of those that `init` writes")
     parser.add_argument("--keep", type=Path, help="a folder for the trained pipelines")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--on-dev", action="store_true", help="score validation splits, for tuning")
-    parser.add_argument("--overrides", default="{}", help="config overrides, as JSON")
-    parser.add_argument("--half-labelled-size", type=int, default=70, help="texts an intent")
+    parser.add_argument("--overrides", type=srsly.json_loads, default={}, help="as JSON")
     arguments = parser.parse_args()
     names = "snips atis snips_10 snips_70 snips_ner half_labelled rasa rasa_ner"
+    run = Run(*(getattr(arguments, setting.name) for setting in fields(Run)))
     with TemporaryDirectory() as folder:
-        tests = Trained(
-            Corpora(arguments.corpora, arguments.assets), arguments.keep or Path(folder), arguments
-        )
+        corpora = Corpora(arguments.corpora, arguments.assets)
+        tests = Trained(corpora, arguments.keep or Path(folder), run)
         run_parts({name: getattr(tests, name) for name in names.split()}, arguments)
 
 

@@ -32,6 +32,10 @@ def slot_f1(utterances: Iterable[Utterance], docs: Iterable[Doc]) -> float:
     return 100 * score.fscore
 
 
+def right_intents(utterances: Iterable[Utterance], docs: Iterable[Doc]) -> list[bool]:
+    return [[doc._.intent] == u.intents for u, doc in zip(utterances, docs, strict=True)]
+
+
 def calibration_error(utterances: Iterable[Utterance], docs: Iterable[Doc]) -> float:
     judged = [
         (span._.slot_score, (span.start_char, span.end_char, span.label_) in utterance.mentions)
