@@ -191,7 +191,7 @@ def described_intent_graph(objective: str = "coCTI-MTL", encoder: str = "default
     from .pipeline.model import build_model
     from .structured.sources import DescribedSource
 
-    return build_model(DescribedSource(objective, encoder), False)
+    return build_model(DescribedSource(objective, encoder), True)
 
 
 @registry.scorers("spacy_ecrf.scorer.v1")

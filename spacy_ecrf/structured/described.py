@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from ..decoding.encoding import Encoding
 from ..nn.batch import split_pieces, to_device
 from ..nn.chain import FORBIDDEN
 from ..nn.head import feed_forward, pool
@@ -42,7 +44,7 @@ class DescribedNetwork(GraphNetwork):
         nn.init.zeros_(self.word_scores.weight)
         nn.init.constant_(self.word_scores.bias, -0.8)
 
-    def for_graph(self, graph: IntentGraph) -> Infer:
+    def for_graph(self, graph: IntentGraph, compiled: Encoding | None = None) -> Infer:
         pieces = to_device(split_pieces([], graph.concepts, self.splitter), self.device)
         states = self.encode(pieces.ids, pieces.lengths, 0)
         described = pool(take(states, pieces.described), pieces.described_mask)[:, None]
@@ -51,7 +53,7 @@ class DescribedNetwork(GraphNetwork):
         sources, targets = torch.from_numpy(graph.ends).T
 
         def infer(questions: Sequence[Question]) -> Inferred:
-            words, mask = self._words(questions)
+            words, mask = self._words(questions, compiled)
             scores = torch.einsum("twd,crd->twcr", words, queries)
             scores = scores + _SCALAR_GAIN * self.word_scores(words)[:, :, None]
             attention = scores.masked_fill(~mask[..., None, None], FORBIDDEN).softmax(1)
@@ -63,13 +65,18 @@ class DescribedNetwork(GraphNetwork):
 
         return infer
 
-    def _words(self, questions: Sequence[Question]) -> tuple[Tensor, Tensor]:
+    def _words(
+        self, questions: Sequence[Question], compiled: Encoding | None
+    ) -> tuple[Tensor, Tensor]:
         """Unit word vectors [texts, words, width], and which are real. Long texts go in parts."""
         parts = [
             q.text.words[w.core_start : w.core_end] for q in questions for w in windows(q.text)
         ]
         pieces = to_device(split_pieces(parts, [], self.splitter), self.device)
-        states = self.encode(pieces.ids, pieces.lengths, pieces.n_texts)
+        if compiled is None:
+            states = self.encode(pieces.ids, pieces.lengths, pieces.n_texts)
+        else:
+            states = torch.from_numpy(compiled(pieces.ids.numpy(), np.cumsum([0, *pieces.lengths])))
         in_parts = word_mask(list(map(len, parts)), self.device)
         mask = word_mask([len(question.text.words) for question in questions], self.device)
         words = states.new_zeros(*mask.shape, self.encoder.width)

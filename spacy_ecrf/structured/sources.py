@@ -1,19 +1,21 @@
 """Where the structured-intent networks come from, and what runs them on texts."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 import torch
 
+from ..decoding.encoding import Encoding
 from ..nn.pieces import Splitter
 from ..nn.storage import load_model, stored_splitter
 from ..pipeline.sources import Source
 from .described import DescribedNetwork, DescribedShape
 from .graph import IntentGraph
 from .losses import OBJECTIVES
-from .network import GraphNetwork, Infer, Question
+from .network import Infer, Question
 from .recurrent import GRUShape, RecurrentNetwork, RecurrentShape, WordAndTagGRUs
 from .skip_gram import skip_gram
 
@@ -22,8 +24,8 @@ _WORDS_PER_CALL = 1024
 
 
 class GraphEngine:
-    def __init__(self, network: GraphNetwork) -> None:
-        self.network = network.eval()
+    def __init__(self, for_graph: Callable[[IntentGraph], Infer]) -> None:
+        self._for_graph = for_graph
         self._prepared: tuple[IntentGraph, Infer] | None = None
 
     @torch.no_grad()
@@ -33,7 +35,7 @@ class GraphEngine:
         """For each: the probabilities of concepts and of transitions, and the attention."""
         prepared = self._prepared
         if prepared is None or prepared[0] is not graph:
-            prepared = self._prepared = graph, self.network.for_graph(graph)
+            prepared = self._prepared = graph, self._for_graph(graph)
         results: dict[int, tuple[np.ndarray, ...]] = {}
         for part in _by_length([len(question.text.words) for question in questions]):
             concepts, transitions, attention = prepared[1]([questions[index] for index in part])
@@ -62,7 +64,7 @@ class GraphSource(Source):
             )
 
     def engine(self, network: Any, quantize: bool) -> GraphEngine:
-        return GraphEngine(network)
+        return GraphEngine(network.eval().for_graph)
 
 
 @dataclass
@@ -97,3 +99,9 @@ class DescribedSource(GraphSource):
         pretrained = load_model(self.encoder)
         shape = DescribedShape(self.objective)
         return DescribedNetwork(pretrained.encoder, pretrained.splitter, shape)
+
+    def engine(self, network: Any, quantize: bool) -> GraphEngine:
+        if network.device.type != "cpu":
+            return super().engine(network, quantize)
+        compiled = Encoding(network.eval(), quantize, None)
+        return GraphEngine(partial(network.for_graph, compiled=compiled))
