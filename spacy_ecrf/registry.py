@@ -187,11 +187,13 @@ def recurrent_intent_graph(
 
 
 @registry.architectures("spacy_ecrf.DescribedIntentGraph.v1")
-def described_intent_graph(objective: str = "coCTI-MTL", encoder: str = "default") -> Model:
+def described_intent_graph(
+    objective: str = "coCTI-MTL", encoder: str = "default", quantize: bool = False
+) -> Model:
     from .pipeline.model import build_model
     from .structured.sources import DescribedSource
 
-    return build_model(DescribedSource(objective, encoder), True)
+    return build_model(DescribedSource(objective, encoder), quantize)
 
 
 @registry.scorers("spacy_ecrf.scorer.v1")
